@@ -1,0 +1,91 @@
+import { readFileSync, statSync } from "node:fs";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import type { z } from "zod";
+import { describeError, NightshiftError } from "../model/errors.ts";
+import { explainIssue } from "./messages.ts";
+
+const MAX_BYTES = 1024 * 1024;
+const MAX_DEPTH = 32;
+const MAX_ALIASES = 100;
+
+/** A file that a person wrote, without its BOM. */
+export function readTextFile(file: string): string {
+  if (statSync(file).size > MAX_BYTES) throw badFile([`${file}: larger than the limit of 1 MB`]);
+  return new TextDecoder().decode(readFileSync(file));
+}
+
+/** Reads YAML against a schema. A fault names the file, the line, the key and what was expected. */
+export function parseYaml<Schema extends z.ZodType>(source: string, schema: Schema, file: string): z.output<Schema> {
+  const lineCounter = new LineCounter();
+  const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line || 1}`;
+  const document = parseDocument(source, {
+    lineCounter,
+    merge: true,
+    prettyErrors: false,
+    uniqueKeys: (a, b) => isScalar(a) && isScalar(b) && normalKey(a.value) === normalKey(b.value),
+  });
+  const [syntax] = document.errors;
+  if (syntax) throw badFile([`${at(syntax.pos[0])}: ${syntax.message}`]);
+  tidy(document, at);
+
+  const parsed = schema.safeParse(toData(document, file), { error: explainIssue });
+  if (parsed.success) return parsed.data;
+  throw badFile(
+    parsed.error.issues.map((issue) => {
+      const path = issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
+      const key = path.map((part) => (typeof part === "number" ? `[${part}]` : `.${String(part)}`)).join("");
+      return `${at(offsetOf(document, path))}: ${key ? `${key.replace(/^\./, "")}: ` : ""}${issue.message}`;
+    }),
+  );
+}
+
+function badFile(faults: string[]): NightshiftError {
+  return new NightshiftError({ code: "bad-file", reach: "usage", cause: faults.slice(0, 10).join("\n"), remedy: "" });
+}
+
+/** Keys read in any letter case, except those that are paths. */
+function normalKey(key: unknown): unknown {
+  return typeof key === "string" && !key.includes("/") ? key.toLowerCase() : key;
+}
+
+/** An empty key or list entry reads as an absent one. */
+function tidy(document: Document, at: (offset: number) => string): void {
+  const isEmpty = (node: unknown): boolean => node === null || (isScalar(node) && node.value === null);
+  visit(document, {
+    Collection(_, node, ancestors) {
+      if (ancestors.filter(isNode).length < MAX_DEPTH) return;
+      throw badFile([`${at(node.range?.[0] ?? 0)}: nested deeper than the limit of ${MAX_DEPTH} levels`]);
+    },
+    Alias(_, node) {
+      if (node.resolve(document)) return;
+      throw badFile([`${at(node.range?.[0] ?? 0)}: a value that starts with * needs quotes: "*${node.source}"`]);
+    },
+    Pair(_, pair) {
+      if (isScalar(pair.key)) pair.key.value = normalKey(pair.key.value);
+      return isEmpty(pair.value) ? visit.REMOVE : undefined;
+    },
+    Scalar: (key, node) => (typeof key === "number" && isEmpty(node) ? visit.REMOVE : undefined),
+  });
+}
+
+function toData(document: Document, file: string): unknown {
+  try {
+    return document.toJS({ maxAliasCount: MAX_ALIASES }) ?? {};
+  } catch (error) {
+    throw badFile([`${file}: ${describeError(error)} (the limit is ${MAX_ALIASES} aliases)`]);
+  }
+}
+
+/** Where the deepest part of the path that the file has begins. */
+function offsetOf(document: Document, path: readonly PropertyKey[]): number {
+  let node: unknown = document.contents;
+  let offset = document.contents?.range?.[0] ?? 0;
+  for (const part of path) {
+    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === part) : undefined;
+    const start: unknown = isSeq(node) ? node.items[Number(part)] : pair?.key;
+    if (!isNode(start)) break;
+    offset = start.range?.[0] ?? offset;
+    node = pair ? pair.value : start;
+  }
+  return offset;
+}

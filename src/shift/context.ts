@@ -1,0 +1,23 @@
+import { loadEnv } from "../config/env.ts";
+import { type Env, findHome, type Home } from "../config/home.ts";
+import { loadConfig } from "../config/load.ts";
+import type { Config } from "../config/schema.ts";
+import type { Clock } from "../model/time.ts";
+import { openStore, type Store } from "../store/store.ts";
+
+/** What every command starts from. */
+export interface Context {
+  home: Home;
+  /** The process's environment over the `env` file. */
+  env: Env;
+  /** Values in that environment which must never leave. */
+  secrets: string[];
+  config: Config;
+  store: Store;
+  clock: Clock;
+}
+
+export function openContext(inherited: Env, clock: Clock = Date.now): Context {
+  const home = findHome(inherited);
+  return { home, ...loadEnv(home, inherited), config: loadConfig(home), store: openStore(home, clock), clock };
+}
