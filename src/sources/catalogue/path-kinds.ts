@@ -91,6 +91,11 @@ export function isSample(path: string): boolean {
   return SAMPLE.test(path.replace(/(^|\/)src\/(main|test)\/.*/, ""));
 }
 
+/** The repo's own source, without tests and examples. */
+export function isProduct(path: string): boolean {
+  return isCode(path) && !isTest(path) && !isSample(path);
+}
+
 export function isDocument(path: string): boolean {
   return DOCUMENT.test(path);
 }

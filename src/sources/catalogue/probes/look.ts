@@ -1,6 +1,6 @@
 import type { Probe } from "../../../config/task-schema.ts";
 import type { Snapshot } from "../../../model/snapshot.ts";
-import { globMatcher, isAuthored, isCode, isSample, isTest } from "../path-kinds.ts";
+import { globMatcher, isAuthored, isProduct } from "../path-kinds.ts";
 
 export interface ProbeContext {
   snapshot: Snapshot;
@@ -19,7 +19,7 @@ export interface Look {
 
 /** The paths that the globs name or, with none, the repo's own source without tests and examples. */
 export function scope(globs: readonly string[] | undefined): (path: string) => boolean {
-  if (!globs) return (path) => isCode(path) && !isTest(path) && !isSample(path);
+  if (!globs) return isProduct;
   const matches = globMatcher(globs);
   return (path) => matches(path) && isAuthored(path);
 }
