@@ -1,0 +1,64 @@
+import { loadEnv } from "../config/env.ts";
+import { findHome, type Home } from "../config/home.ts";
+import { loadConfig } from "../config/load.ts";
+import { outsideSchedule } from "../config/schedule.ts";
+import { describeError, usageError } from "../model/errors.ts";
+import { type Account, openAccounts } from "../quota/account.ts";
+import { openStore } from "../store/store.ts";
+import type { DefineCommand } from "./command.ts";
+import { checkLine, describeQuota, type Standing, toJson } from "./quota-view.ts";
+
+interface Options {
+  check?: boolean;
+  json?: boolean;
+  unblock?: string;
+}
+
+export const quotaCommand: DefineCommand = (command, terminal) => {
+  command
+    .option("--check", "print one line that starts with RUN: or SKIP:")
+    .option("--json", "print JSON")
+    .option("--unblock <name>", "let a provider run again after a fair-use refusal or an account mismatch")
+    .action(async (options: Options) => {
+      const home = findHome(terminal.env);
+      const config = loadConfig(home);
+      const { env } = loadEnv(home, terminal.env);
+      const accounts = openAccounts({ config, env, store: openStore(home, Date.now), clock: Date.now });
+      if (options.unblock !== undefined) terminal.warn(unblock(accounts, options.unblock));
+
+      const standings = await Promise.all(accounts.map((account) => standingOf(account, config.schedule)));
+      if (options.json) terminal.printJson(toJson(standings));
+      else if (standings.length === 0) terminal.print(`${options.check ? "SKIP: " : ""}${howToAddOne(home)}`);
+      else if (options.check) terminal.print(checkLine(standings));
+      else terminal.print(describeQuota(standings, { now: Date.now(), styled: terminal.colour }));
+
+      for (const { name, verdict } of standings) {
+        if (!verdict.needsUser) continue;
+        terminal.fail();
+        if (options.json || options.check) terminal.warn(`nightshift: ${name}: ${describeError(verdict.needsUser)}`);
+      }
+    });
+};
+
+async function standingOf(account: Account, schedule: string | undefined): Promise<Standing> {
+  const { name, provider } = account;
+  const verdict = await account.ask("surplus");
+  const closed = verdict.needsUser ? undefined : outsideSchedule(schedule, Date.now());
+  const standing = { name, verdict, expires: provider.kind !== "budget" };
+  if (!closed) return standing;
+  const nextBurnAt = (verdict.nextBurnAt ?? 0) >= closed.until ? verdict.nextBurnAt : null;
+  return { ...standing, verdict: { ...verdict, lanes: 0, nextBurnAt, reason: `It is ${closed.reason}.` } };
+}
+
+function unblock(accounts: readonly Account[], name: string): string {
+  const account = accounts.find((candidate) => candidate.name === name);
+  if (!account) {
+    const names = accounts.map((candidate) => candidate.name).join(", ");
+    throw usageError(`No provider is named "${name}"`, `The config has ${names || "none"}.`);
+  }
+  return account.unblock() ? `${name} is unblocked.` : `${name} has no block that waits for you.`;
+}
+
+function howToAddOne(home: Home): string {
+  return `No provider is configured. Add one to ${home.config}, such as \`providers: [claude]\`; the kinds are zai, claude, codex, copilot and budget.`;
+}

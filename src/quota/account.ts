@@ -1,0 +1,135 @@
+import type { Env } from "../config/home.ts";
+import type { ProviderConfig } from "../config/provider-schema.ts";
+import type { Config } from "../config/schema.ts";
+import { NightshiftError } from "../model/errors.ts";
+import type { Claim, QuotaSignal } from "../model/quota.ts";
+import { type Clock, DAY } from "../model/time.ts";
+import type { Store } from "../store/store.ts";
+import { oneLine } from "./fault.ts";
+import { activeHold, addHold, explainHold, holdForMismatch, holdForRefusal, isDisproved } from "./holds.ts";
+import { openMemory } from "./memory.ts";
+import { createMeter, type Meter } from "./meter.ts";
+import { DEFAULT_SETTINGS } from "./planner/index.ts";
+import { judgeBudget } from "./providers/budget.ts";
+import { openProvider } from "./providers/index.ts";
+import { ceilingsOf, judge, NO_READING, skip, soleModel, type Verdict } from "./verdict.ts";
+
+export type { Verdict } from "./verdict.ts";
+
+export interface Load {
+  /** How many tokens one tick can turn into work. */
+  tokensPerTick?: number;
+  /** The most that one step may cost. */
+  stepTokens?: number;
+  /** What running steps of all lanes have spent on this account that is not yet in the store. */
+  unrecordedTokens?: number;
+}
+
+/** One configured provider. Its spend is to be recorded under `name`. */
+export interface Account {
+  name: string;
+  provider: ProviderConfig;
+  /** A provider's fault is a skip with a reason, never an exception. Lanes may call it at the same time. */
+  ask(claim: Claim, load?: Load): Promise<Verdict>;
+  /** Takes in what a running agent saw. Returns a reason when all agents on this account must end now. */
+  report(signal: QuotaSignal): string | undefined;
+  /** Lifts the stops that wait for the owner, and says whether there was one. */
+  unblock(): boolean;
+}
+
+interface AccountParts {
+  config: Pick<Config, "providers" | "budget_reserve_percent" | "max_parallel">;
+  env: Env;
+  store: Pick<Store, "state" | "spend" | "readings">;
+  clock: Clock;
+}
+
+export function openAccounts(parts: AccountParts): Account[] {
+  return parts.config.providers.map((provider) => openAccount(provider, parts));
+}
+
+function openAccount(provider: ProviderConfig, { config, env, store, clock }: AccountParts): Account {
+  const name = provider.name ?? provider.kind;
+  const memory = openMemory(store.state, name);
+  const spentSince = (at: number, load: Load): number => store.spend.since(name, at) + (load.unrecordedTokens ?? 0);
+  let meter: Meter | undefined;
+  /** Not stored, so that the next tick tries a mended login. */
+  let refusedLogin: NightshiftError | undefined;
+
+  async function byReading(claim: Claim, load: Load): Promise<Verdict> {
+    if (provider.kind === "budget") {
+      const budget = {
+        tokensPerDay: provider.tokens_per_day,
+        spent: spentSince(clock() - DAY, load),
+        ceilingPercent: typeof provider.ceiling_percent === "number" ? provider.ceiling_percent : 100,
+        maxLanes: config.max_parallel,
+        stepTokens: load.stepTokens,
+      };
+      return { ...NO_READING, ...judgeBudget(budget, clock()) };
+    }
+
+    meter ??= createMeter({
+      provider: openProvider(provider, env),
+      memory,
+      clock,
+      log: (reading) => store.readings.add(name, reading),
+    });
+    const botTokens = spentSince(0, load);
+    const measurement = await meter.measure(botTokens).catch((error: unknown) => {
+      if (error instanceof NightshiftError) return error;
+      throw error;
+    });
+    if (measurement instanceof NightshiftError) return skip(NO_READING, measurement);
+
+    const holds = memory.holds.get();
+    const standing = holds.filter((hold) => !isDisproved(hold, measurement.reading));
+    if (standing.length < holds.length) memory.holds.set(standing);
+    const settings = {
+      ...DEFAULT_SETTINGS,
+      reservePercent: config.budget_reserve_percent,
+      maxLanes: config.max_parallel,
+      ceilings: ceilingsOf(provider, measurement.reading),
+      model: soleModel(provider),
+      tokensPerTick: load.tokensPerTick ?? DEFAULT_SETTINGS.tokensPerTick,
+      stepTokens: load.stepTokens ?? DEFAULT_SETTINGS.stepTokens,
+    };
+    return judge({ measurement, botTokens, habits: memory.habits.get(), claim, settings, now: clock() });
+  }
+
+  async function ask(claim: Claim, load: Load = {}): Promise<Verdict> {
+    const restricted = memory.holds.get().some((hold) => hold.kind === "fair-use");
+    const verdict = restricted ? NO_READING : await byReading(claim, load);
+    // Looked up after the read, during which another lane may have been turned away.
+    const hold = activeHold(memory.holds.get(), clock());
+    const stop = refusedLogin ?? (hold && explainHold(hold, name, clock()));
+    return stop && !verdict.needsUser ? skip(verdict, stop) : verdict;
+  }
+
+  function report(signal: QuotaSignal): string | undefined {
+    if (signal.kind === "refusal" && signal.refusal === "auth") {
+      const cause = `The provider refused the bot's credential (${oneLine(signal.detail)})`;
+      const remedy = `Renew the credential for ${name}.`;
+      refusedLogin = new NightshiftError({ code: "quota-auth", reach: "setup", cause, remedy });
+      return `${cause}.`;
+    }
+    const now = clock();
+    const holds = memory.holds.get();
+    const reading = memory.latest.get()?.reading;
+    const hold =
+      signal.kind === "refusal"
+        ? holdForRefusal(signal, { holds, reading, now })
+        : reading && holdForMismatch(signal.windows, reading, now);
+    if (hold) memory.holds.set(addHold(holds, hold));
+    else if (signal.kind === "windows") meter?.note(signal.windows);
+    return hold && hold.kind !== "back-off" ? `${hold.cause}.` : undefined;
+  }
+
+  function unblock(): boolean {
+    const holds = memory.holds.get();
+    const timed = holds.filter((hold) => hold.until !== null);
+    memory.holds.set(timed);
+    return timed.length < holds.length;
+  }
+
+  return { name, provider, ask, report, unblock };
+}
