@@ -69,3 +69,9 @@ export interface HostedForge extends Forge {
   /** Our open pull requests and issues, in few requests. It covers at least `repos`, and more where that is free. */
   listOpenOffers(repos: readonly ListedRepo[]): Promise<Offer[]>;
 }
+
+/** Replies to conditional requests, by URL. An entry may be dropped at any time; the store bounds its own size. */
+export interface ReplyStore {
+  get(key: string): string | undefined;
+  set(key: string, value: string): void;
+}

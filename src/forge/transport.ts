@@ -1,0 +1,48 @@
+import { unreachable, wrongAddress } from "./failures.ts";
+
+export type Env = Readonly<Record<string, string | undefined>>;
+
+/** A `fetch` that reaches one origin only, through the user's proxy, and gives whole replies or a ForgeError. */
+export async function createTransport(options: {
+  apiUrl: URL;
+  env: Env;
+  timeoutMs: number;
+  signal?: AbortSignal;
+}): Promise<(url: string, init: RequestInit) => Promise<Response>> {
+  const { apiUrl, signal, timeoutMs } = options;
+  const send = await proxiedFetch(options.env);
+  return async (url, init) => {
+    const { origin } = new URL(url);
+    if (origin !== apiUrl.origin)
+      throw wrongAddress(`The forge at ${apiUrl.origin} points to ${origin}, where the token is not sent`);
+    signal?.throwIfAborted();
+    // AbortSignal.any would leave a trace of every request on a signal that lives as long as `watch`.
+    const stop = new AbortController();
+    const abort = (): void => stop.abort(new Error("timed out"));
+    const timer = setTimeout(abort, timeoutMs);
+    signal?.addEventListener("abort", abort);
+    try {
+      // On a redirect to another origin, fetch itself drops the Authorization header.
+      const reply = await send(url, { ...init, signal: stop.signal });
+      // Octokit would read a body that was cut off as an empty one.
+      const body = await reply.arrayBuffer();
+      return new Response(body.byteLength ? body : null, { status: reply.status, headers: [...reply.headers] });
+    } catch (error) {
+      signal?.throwIfAborted();
+      const { cause, message } = error as Error & { cause?: NodeJS.ErrnoException };
+      throw unreachable(apiUrl.host, cause?.message || cause?.code || message);
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", abort);
+    }
+  };
+}
+
+async function proxiedFetch(env: Env): Promise<typeof fetch> {
+  const setting = (name: string): string => env[name] || env[name.toUpperCase()] || "";
+  const proxies = { httpProxy: setting("http_proxy"), httpsProxy: setting("https_proxy") };
+  if (!proxies.httpProxy && !proxies.httpsProxy) return fetch;
+  const undici = await import("undici");
+  const dispatcher = new undici.EnvHttpProxyAgent({ ...proxies, noProxy: setting("no_proxy") });
+  return ((url: string, init: object) => undici.fetch(url, { ...init, dispatcher })) as unknown as typeof fetch;
+}
