@@ -16,6 +16,8 @@ export interface Home {
   reports: string;
   evidence: string;
   mirrors: string;
+  /** Each job's own git directory. */
+  jobs: string;
   checkouts: string;
   installs: string;
 }
@@ -32,6 +34,7 @@ export function findHome(env: Env): Home {
     reports: join(dir, "reports"),
     evidence: join(dir, "evidence"),
     mirrors: join(dir, "mirrors"),
+    jobs: join(dir, "jobs"),
     checkouts: join(dir, "checkouts"),
     installs: join(dir, "installs"),
   };

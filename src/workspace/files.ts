@@ -1,0 +1,48 @@
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { basename } from "node:path";
+import { execa } from "execa";
+import type { Env } from "../config/home.ts";
+import type { Repo } from "../model/repo.ts";
+import { toolFailure } from "./git.ts";
+
+/** A repo's name as a file name: readable, and distinct for distinct repos. */
+export function repoSlug({ name, local, cloneUrl }: Repo): string {
+  const digest = createHash("sha256")
+    .update(cloneUrl.toLowerCase())
+    .update(local ? name : "")
+    .digest("hex");
+  return `${(local ? basename(name) : name).replace(/[^\w-]+/g, "-").slice(0, 60)}-${digest.slice(0, 6)}`;
+}
+
+/** Whole-tree operations, left to the system's tools because they are many times quicker than Node's. */
+export interface Files {
+  remove(...paths: string[]): Promise<void>;
+  /** Keeps modes, times and symlinks. `to` must not exist. */
+  copy(from: string, to: string): Promise<void>;
+  /** Deletes what `find` selects with these tests. */
+  removeMatching(dir: string, tests: readonly string[]): Promise<void>;
+}
+
+export function createFiles(env: Env): Files {
+  const run = async (tool: string, args: readonly string[]): Promise<void> => {
+    const result = await execa(tool, args, {
+      env: { PATH: `${env.PATH}:/usr/bin:/bin`, LC_ALL: "C" },
+      extendEnv: false,
+      reject: false,
+    });
+    if (result.failed) throw toolFailure(tool, result.stderr || (result.shortMessage ?? ""), result.signal);
+  };
+  // Go's module cache, for one, is made of read-only folders.
+  const unlocking = (paths: string[], work: () => Promise<void>): Promise<void> =>
+    work().catch(async () => {
+      await run("chmod", ["-R", "u+rwX", ...paths.filter((path) => existsSync(path))]);
+      await work();
+    });
+  return {
+    remove: (...paths) => unlocking(paths, () => run("rm", ["-rf", ...paths])),
+    copy: (from, to) => run("cp", ["-a", from, to]),
+    removeMatching: (dir, tests) =>
+      unlocking([dir], () => run("find", [dir, ...tests, "-prune", "-exec", "rm", "-rf", "{}", "+"])),
+  };
+}
