@@ -82,7 +82,12 @@ export function configSchema(surroundings: Surroundings) {
       .strictObject({ kind: oneOf(["github", "gitea"]).default("github"), api_url: httpUrl.optional() })
       .refine((forge) => forge.kind === "github" || forge.api_url, "expected api_url, such as https://HOST/api/v1")
       .prefault({}),
-    providers: list(providerSchema).default([]),
+    providers: list(providerSchema)
+      .refine(
+        (providers) => new Set(providers.map(({ name, kind }) => name ?? kind)).size === providers.length,
+        "expected a `name` of its own for each provider of the same kind",
+      )
+      .default([]),
     exclude_repos: list(text).default([]),
     public_only: flag.default(true),
     max_inactive_days: whole(0).default(30),

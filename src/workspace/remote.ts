@@ -26,7 +26,7 @@ export function createRemote(repo: Repo, access: { env: Env; authorization?: str
     ...(access.authorization && {
       GIT_CONFIG_COUNT: "1",
       GIT_CONFIG_KEY_0: `http.${new URL(repo.cloneUrl).origin}/.extraHeader`,
-      GIT_CONFIG_VALUE_0: `Authorization: ${access.authorization}`,
+      GIT_CONFIG_VALUE_0: access.authorization,
     }),
   };
   const run = (baseDir: string, args: string[]): Promise<string> =>

@@ -15,6 +15,7 @@ const tool = (name: string) => which.sync(name, { nothrow: true }) ?? inFolder(j
 export const parts = {
   bwrap: tool("bwrap"),
   gitea: tool("gitea"),
+  openapi: inFolder(join(AGENT_CLI_DIR, "../@octokit/openapi/generated"), "api.github.com.json"),
   claude: inFolder(AGENT_CLI_DIR, "claude"),
   codex: inFolder(AGENT_CLI_DIR, "codex"),
   opencode: inFolder(AGENT_CLI_DIR, "opencode"),
