@@ -1,0 +1,90 @@
+import type { FileChange } from "../../model/change.ts";
+import { changedLines, type Fault, judgeEach, textOf } from "./rule.ts";
+import { type Token, tokenize } from "./tokens.ts";
+
+const SCRIPT = /\.([cm]?[jt]sx?|vue|svelte)$/;
+const FREE_FORM = /\.(jsonc?|css|scss|less|go|rs|java|kts?|swift|cs|[ch](pp|c)?|php|dart|proto|toml|html|xml)$/;
+const BY_LINE = /\.(rb|sh|bash|exs?)$/;
+const INDENTED = /\.(pyi?|ya?ml)$/;
+const EITHER_QUOTE = /\.([cm]?[jt]sx?|vue|svelte|pyi?|css|scss|less|html|xml|toml|ya?ml|dart)$/;
+const PROSE = /\.(md|markdown|adoc)$/i;
+
+/** Tidying this many lines beside real work is not worth a refusal. */
+const INCIDENTAL_LINES = 20;
+
+export function mereReformatting(changes: readonly FileChange[]): Fault[] {
+  const edited = changes.filter(({ status, binary }) => status === "modified" && !binary);
+  const reformatted = new Set(edited.filter(isOnlyReformatted));
+  const isNoise = reformatted.size === changes.length || changedLines([...reformatted]) > INCIDENTAL_LINES;
+  return judgeEach(edited, (change) => {
+    if (reformatted.has(change)) return isNoise ? "is only reformatted. Leave it as it was." : undefined;
+    return isMostlyReformatted(change) ? "is mostly reformatted. Keep the real edits and undo the rest." : undefined;
+  });
+}
+
+function isOnlyReformatted({ path, before, after }: FileChange): boolean {
+  if (!before || !after || before.equals(after)) return false;
+  return essence(path, textOf(before)) === essence(path, textOf(after));
+}
+
+/** Lines that were only indented do not count: wrapping code in a block is real work. */
+function isMostlyReformatted({ path, addedLines, removedLines }: FileChange): boolean {
+  if (Math.min(addedLines.length, removedLines.length) <= INCIDENTAL_LINES) return false;
+  const verbatim = new Set(removedLines.map((line) => line.trimStart()));
+  const alike = new Set(removedLines.map((line) => essence(path, line.trim())));
+  const restyled = addedLines.filter(
+    (line) => !verbatim.has(line.trimStart()) && alike.has(essence(path, line.trim())),
+  );
+  return restyled.length > Math.max(INCIDENTAL_LINES, addedLines.length / 2);
+}
+
+/** What is left of a file once everything that a formatter may change is taken out. */
+function essence(path: string, raw: string): string {
+  const lines = raw.replace(/^\ufeff/, "").split(/\r?\n/);
+  const text = lines.map((line) => line.trimEnd()).join("\n");
+  if (PROSE.test(path)) return text.replace(/-{3,}/g, "---").replaceAll("|", " | ").trim().split(/\s+/).join(" ");
+  // In a Makefile, and in a format that we do not know, any other space may matter.
+  if (![SCRIPT, FREE_FORM, BY_LINE, INDENTED].some((kind) => kind.test(path)))
+    return text.replace(/\n+/g, "\n").trimEnd();
+  return words(path, tokenize(path, `\n${text}`)).join("\0");
+}
+
+function words(path: string, tokens: Token[]): string[] {
+  const [isIndented, isScript, eitherQuote] = [INDENTED.test(path), SCRIPT.test(path), EITHER_QUOTE.test(path)];
+  const linesMatter = isIndented || BY_LINE.test(path);
+  const kept: string[] = [];
+  const indents = [0];
+  const brackets: { mayBeTuple: boolean }[] = [];
+  for (const [index, { kind, text }] of tokens.entries()) {
+    const next = tokens[index + 1];
+    if (kind === "comment") {
+      for (const word of text.split(/\s+/)) if (!/^[/*#]*$/.test(word)) kept.push(`#${word.replace(/^[/*#]+/, "")}`);
+    } else if (kind === "string") {
+      kept.push(eitherQuote && /^["']/.test(text) ? text.replace(/\\?["']/g, '"') : text);
+    } else if (kind === "space") {
+      // In a shell, `a=b` and `a = b` are different commands.
+      if (!text.includes("\n") && BY_LINE.test(path)) kept.push(" ");
+      if (!linesMatter || !text.includes("\n") || !next || next.kind === "comment") continue;
+      if (!isIndented) kept.push("\n");
+      else if (brackets.length === 0) kept.push(`\n${levelOf(text.length - text.lastIndexOf("\n") - 1, indents)}`);
+    } else {
+      const open = brackets.at(-1);
+      if (text !== "," && kept.at(-1) === "," && open) {
+        if (!")]}".includes(text)) open.mayBeTuple = false;
+        else if (!open.mayBeTuple) kept.pop();
+      }
+      if ("([{".includes(text)) {
+        brackets.push({ mayBeTuple: /\.(pyi?|rs)$/.test(path) && text === "(" && !/\w$/.test(kept.at(-1) ?? "") });
+      } else if (")]}".includes(text)) brackets.pop();
+      if (!(isScript && text === ";" && kept.at(-1) !== "(")) kept.push(text);
+    }
+  }
+  return kept;
+}
+
+/** How deeply a line is nested, whatever the width of one step. */
+function levelOf(width: number, indents: number[]): number {
+  while ((indents.at(-1) ?? 0) > width) indents.pop();
+  if (indents.at(-1) !== width) indents.push(width);
+  return indents.length;
+}
