@@ -34,7 +34,8 @@ export async function getQuotaJson({ vendor, url, key, env }: QuotaRequest): Pro
     throw new QuotaFault("no-data", `${vendor} answered with a redirect (HTTP ${status}), which is not followed`);
   }
   if (status !== 200) throw new QuotaFault("unreachable", `${vendor} answered HTTP ${status}`);
-  const body = fromJson(text);
+  // An error message may quote the key. A key too short to be real could match anything.
+  const body = fromJson(secret.length < 12 ? text : text.replaceAll(secret, "[key]"));
   if (body === undefined) throw new QuotaFault("no-data", `${vendor} sent a reply that is not JSON`);
   return body;
 }
@@ -44,7 +45,8 @@ async function get(
   authorization: string,
   env: Env,
 ): Promise<{ status: number; retryAfter: number; text: string }> {
-  const { EnvHttpProxyAgent, request } = await import("undici");
+  // Once bundled, a CommonJS package has only its default export.
+  const { EnvHttpProxyAgent, request } = (await import("undici")).default;
   const dispatcher = new EnvHttpProxyAgent({
     httpProxy: env.http_proxy ?? env.HTTP_PROXY ?? "",
     httpsProxy: env.https_proxy ?? env.HTTPS_PROXY ?? "",
