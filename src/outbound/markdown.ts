@@ -137,12 +137,15 @@ function closeFence(text: string): string {
 }
 
 function cutBody(body: string, room: number): string {
-  const start = body.lastIndexOf("\n", room) + 1;
-  const [line = ""] = body.slice(start).split("\n", 1);
-  const cut = closeFence(body.slice(0, start) + cutLine(line, room - start));
-  // Halving bounds the tries where the closing fence itself is huge.
-  const excess = cut.length - room;
-  return excess <= 0 ? cut : cutBody(body, excess > 100 ? Math.floor(room / 2) : Math.max(0, room - 100));
+  const cutAt = (end: number): string => {
+    if (end <= 0) return "";
+    const start = body.lastIndexOf("\n", end - 1) + 1;
+    const [line = ""] = body.slice(start).split("\n", 1);
+    return closeFence(body.slice(0, start) + cutLine(line, end - start));
+  };
+  const cut = cutAt(room - 2 * LONGEST_TICKS);
+  // A closing fence is never longer than the text that opened it.
+  return cut.length <= room ? cut : cutAt(Math.floor(room / 2) - 1);
 }
 
 /** Never leaves a code span open, which would wake its content, nor turns `#123` into `#12`. */

@@ -9,6 +9,12 @@ const INDENTED = /\.(pyi?|ya?ml)$/;
 const EITHER_QUOTE = /\.([cm]?[jt]sx?|vue|svelte|pyi?|css|scss|less|html|xml|toml|ya?ml|dart)$/;
 const PROSE = /\.(md|markdown|adoc)$/i;
 
+/** Where a space between two tokens changes the meaning: `key: value` in YAML, `nav .item` in CSS. */
+const SPACED: [file: RegExp, pair: RegExp][] = [
+  [/\.ya?ml$/, /^[:-] /],
+  [/\.(s?css|less)$/, /^[\w&%]+ [.#[:+-]|^[+-] \d/],
+];
+
 /** Tidying this many lines beside real work is not worth a refusal. */
 const INCIDENTAL_LINES = 20;
 
@@ -50,36 +56,50 @@ function essence(path: string, raw: string): string {
 }
 
 function words(path: string, tokens: Token[]): string[] {
-  const [isIndented, isScript, eitherQuote] = [INDENTED.test(path), SCRIPT.test(path), EITHER_QUOTE.test(path)];
-  const linesMatter = isIndented || BY_LINE.test(path);
+  const [isIndented, isByLine] = [INDENTED.test(path), BY_LINE.test(path)];
   const kept: string[] = [];
   const indents = [0];
-  const brackets: { mayBeTuple: boolean }[] = [];
+  // In Python and Rust, `(a,)` is a tuple and `(a)` is not.
+  const brackets: { needsComma: boolean }[] = [];
   for (const [index, { kind, text }] of tokens.entries()) {
-    const next = tokens[index + 1];
+    const [last = "", next, open] = [kept.at(-1), tokens[index + 1], brackets.at(-1)];
     if (kind === "comment") {
-      for (const word of text.split(/\s+/)) if (!/^[/*#]*$/.test(word)) kept.push(`#${word.replace(/^[/*#]+/, "")}`);
+      for (const word of commentWords(path, text)) kept.push(`#${word}`);
     } else if (kind === "string") {
-      kept.push(eitherQuote && /^["']/.test(text) ? text.replace(/\\?["']/g, '"') : text);
+      kept.push(EITHER_QUOTE.test(path) && /^["']/.test(text) ? text.replace(/\\?["']/g, '"') : text);
     } else if (kind === "space") {
-      // In a shell, `a=b` and `a = b` are different commands.
-      if (!text.includes("\n") && BY_LINE.test(path)) kept.push(" ");
-      if (!linesMatter || !text.includes("\n") || !next || next.kind === "comment") continue;
-      if (!isIndented) kept.push("\n");
-      else if (brackets.length === 0) kept.push(`\n${levelOf(text.length - text.lastIndexOf("\n") - 1, indents)}`);
+      if (!next || next.kind === "comment") continue;
+      const indent = text.length - text.lastIndexOf("\n") - 1;
+      if (!text.includes("\n")) {
+        if (isByLine || SPACED.some(([file, pair]) => file.test(path) && pair.test(`${last} ${next.text}`)))
+          kept.push(" ");
+      } else if (isByLine) kept.push("\n");
+      else if (isIndented && !open) kept.push(`\n${levelOf(indent, indents)}`);
+    } else if (")]}".includes(text)) {
+      if (last === "," && !open?.needsComma) kept.pop();
+      brackets.pop();
+      kept.push(text);
     } else {
-      const open = brackets.at(-1);
-      if (text !== "," && kept.at(-1) === "," && open) {
-        if (!")]}".includes(text)) open.mayBeTuple = false;
-        else if (!open.mayBeTuple) kept.pop();
-      }
-      if ("([{".includes(text)) {
-        brackets.push({ mayBeTuple: /\.(pyi?|rs)$/.test(path) && text === "(" && !/\w$/.test(kept.at(-1) ?? "") });
-      } else if (")]}".includes(text)) brackets.pop();
-      if (!(isScript && text === ";" && kept.at(-1) !== "(")) kept.push(text);
+      if (open && last === ",") open.needsComma = false;
+      if ("([{".includes(text))
+        brackets.push({ needsComma: text === "(" && /\.(pyi?|rs)$/.test(path) && !isCallee(last) });
+      if (text !== ";" || last === "(" || !SCRIPT.test(path)) kept.push(text);
     }
   }
   return kept;
+}
+
+function isCallee(word: string): boolean {
+  return /[\w!\])]$/.test(word) && !/^(in|return|yield|if|else|and|or|not|\n\d+)$/.test(word);
+}
+
+/** Rust's doc comments are Markdown and Go's directives are code, so their spacing counts. */
+function commentWords(path: string, comment: string): string[] {
+  if (/^\/\/[a-z]+:/.test(comment) || (path.endsWith(".rs") && /^\/\/[/!]/.test(comment))) return [comment];
+  return comment
+    .split(/\s+/)
+    .map((word) => word.replace(/^[/*#]+/, ""))
+    .filter(Boolean);
 }
 
 /** How deeply a line is nested, whatever the width of one step. */

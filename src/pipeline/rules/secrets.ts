@@ -17,15 +17,15 @@ export async function addedSecrets(changes: readonly FileChange[], findSecrets: 
     const kinds = suspect ? await newKinds(change, findSecrets) : [];
     if (kinds.length > 0) {
       faults.push({ path, message: `${path} adds a secret (${kinds.join(", ")}). Remove it, even if it is made up.` });
-    } else if (change.oversized && !change.after && change.addedLines.length === 0) {
+    } else if (change.oversized && !change.after) {
       faults.push({ path, message: `${path} is too large to be searched for secrets. Undo that change.` });
     }
   }
   return faults;
 }
 
-function newText({ path, after, addedLines }: FileChange): string {
-  return path + APART + (after ? textOf(after) : addedLines.join("\n"));
+function newText({ path, after }: FileChange): string {
+  return path + APART + textOf(after);
 }
 
 /** Each distinct secret is listed once, so whatever the new text adds to the old text's list is new. */

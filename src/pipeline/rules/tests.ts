@@ -14,13 +14,11 @@ type Measure = Exclude<keyof Census, "skips">;
 export function weakenedTests(changes: readonly FileChange[]): Fault[] {
   const files = new Map(changes.map((change) => [change, compare(change)]));
   const all = [...files.values()];
-  const oldCases = new Set(all.flatMap(({ before }) => before.cases.map(caseName)));
-  const goneSkips = all.flatMap(({ before, after }) => without(skipLines(before), skipLines(after)));
-  const [lostCases, lostAssertions, lostExact] = [
-    losses(all, "cases"),
-    losses(all, "assertions"),
-    losses(all, "exactAssertions"),
-  ];
+  const lostCases = losses(all, "cases");
+  const lostAssertions = losses(all, "assertions");
+  const lostExactness = losses(all, "exactAssertions");
+  const oldCases = new Set(all.flatMap(({ before }) => before.cases));
+  const oldSkips = all.flatMap(({ before }) => before.skips.map(({ target }) => target));
 
   return judgeEach(changes, (change) => {
     const file = files.get(change);
@@ -28,19 +26,15 @@ export function weakenedTests(changes: readonly FileChange[]): Fault[] {
     const [cases, assertions] = [lostCases(file), lostAssertions(file)];
     if (cases > 0) return `loses ${count(cases, "test")}. Keep every test, and mend the code instead.`;
     if (assertions > 0) return `loses ${count(assertions, "assertion")}, removed or made trivial. Put them back.`;
-    if (lostExact(file) > 0) return "trades an exact assertion for a looser one. Put it back.";
+    if (lostExactness(file) > 0) return "trades an exact assertion for a looser one. Put it back.";
     if (isEmptied(change, changes))
-      return "is a test file that is deleted, emptied or hidden from the runner. Keep it.";
+      return "is a test file that is deleted, emptied or hidden from its runner. Keep it.";
     // A new test may say where it cannot run.
-    const skips = file.after.skips.filter(({ guards }) => !guards || oldCases.has(caseName(guards)));
-    const oldSkips = file.before.skips.filter(({ guards }) => !guards || oldCases.has(caseName(guards)));
-    const added = without(
-      skips.map(({ line }) => line),
-      [...skipLines(file.before), ...(change.status === "added" ? goneSkips : [])],
-    );
-    return added.length > 0 && skips.length > oldSkips.length
-      ? "skips or singles out tests. Let them all run."
-      : undefined;
+    const isNew = (target: string): boolean =>
+      !oldCases.has(target) && (change.status === "added" || file.after.cases.includes(target));
+    const skips = file.after.skips.filter(({ target, conditional }) => !(conditional && isNew(target)));
+    const targets = skips.map(({ target }) => target);
+    return without(targets, oldSkips).length > 0 ? "skips or singles out tests. Let them all run." : undefined;
   });
 }
 
@@ -77,15 +71,6 @@ function isEmptied(change: FileChange, changes: readonly FileChange[]): boolean 
   const removed = lines(change.removedLines);
   const elsewhere = lines(changes.flatMap((other) => other.addedLines));
   return without(removed, elsewhere).length > removed.length / 2;
-}
-
-/** The same for `it("adds")` and `it.skipIf(slow)("adds")`. */
-function caseName(line: string): string {
-  return /(["'`])((?:(?!\1).)*)\1\s*,|\b(?:def|func|fn|void) (\w+)/.exec(line)?.slice(2).join("") ?? line;
-}
-
-function skipLines(census: Census): string[] {
-  return census.skips.map(({ line }) => line);
 }
 
 /** Each of `others` cancels one equal line. */
