@@ -4,7 +4,7 @@ import { type Clock, MINUTE, SECOND } from "../model/time.ts";
 import { createReplyCache } from "./cache.ts";
 import { explainReply, ForgeError, type ReplyHeaders, rateLimited, wrongAddress } from "./failures.ts";
 import type { ReplyStore } from "./forge.ts";
-import { createQueue } from "./pace.ts";
+import { createKeyedQueue, createQueue } from "./pace.ts";
 import { createTransport, type Env } from "./transport.ts";
 
 const ATTEMPTS = 4;
@@ -58,7 +58,7 @@ export async function createApi(options: ApiOptions): Promise<Api> {
   const request = { fetch: transport, log: octokit.log };
   const cache = createReplyCache(options.replyStore);
   const writes = createQueue(options.writeGapMs);
-  const ensures = createQueue(0);
+  const ensures = createKeyedQueue();
   const pause = (ms: number): Promise<void> => sleep(ms, undefined, { signal });
   let limitedUntil = 0;
 
@@ -137,8 +137,15 @@ export async function createApi(options: ApiOptions): Promise<Api> {
     return found;
   }
 
-  // One at a time, or two lanes could both look, find nothing and send.
-  return { url: apiUrl, call, poll, pause, ensure: (...write) => ensures(() => ensure(...write)) };
+  return {
+    url: apiUrl,
+    call,
+    poll,
+    pause,
+    // One at a time for each address, or two lanes could both look, find nothing and send.
+    ensure: (find, route, params) =>
+      ensures(octokit.request.endpoint(route, params).url, () => ensure(find, route, params)),
+  };
 }
 
 /** A damaged entry only costs a full request. */

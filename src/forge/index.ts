@@ -1,17 +1,20 @@
 import { usageError } from "../model/errors.ts";
 import type { Clock } from "../model/time.ts";
-import { type Api, createApi } from "./api.ts";
-import type { ForgeKind } from "./dialect.ts";
-import { refused, wrongAddress } from "./failures.ts";
+import { createApi } from "./api.ts";
 import type { HostedForge, ReplyStore } from "./forge.ts";
 import { gitea } from "./gitea.ts";
 import { github } from "./github.ts";
+import { createLabels } from "./labels.ts";
 import { createOffers } from "./offers.ts";
 import { createLister } from "./paging.ts";
+import { createPullRequests } from "./pulls.ts";
 import { createRepos } from "./repos.ts";
 import { once, type Session } from "./session.ts";
-import { findToken } from "./token.ts";
+import { at } from "./shapes.ts";
+import { createThreads } from "./threads.ts";
+import { findToken, readAccount } from "./token.ts";
 import type { Env } from "./transport.ts";
+import { createTrust } from "./trust.ts";
 
 const KINDS = { github, gitea };
 
@@ -46,7 +49,8 @@ export async function connectForge(options: ForgeOptions): Promise<HostedForge> 
     headers: kind.headers,
     writeGapMs: kind.writeGapMs(apiUrl),
   });
-  const session: Session = { api, list: createLister(api, kind.paging), viewer: once(() => readLogin(api, kind)) };
+  const account = once(() => readAccount(api, kind, tokenSource));
+  const session: Session = { api, list: createLister(api, kind.paging), viewer: async () => (await account()).login };
   return {
     viewer: session.viewer,
     gitAuthorization: ({ cloneUrl }) =>
@@ -55,6 +59,17 @@ export async function connectForge(options: ForgeOptions): Promise<HostedForge> 
         : undefined,
     ...createRepos(session, kind),
     ...createOffers(session, kind),
+    ...createPullRequests(session, kind),
+    ...createThreads(session, kind),
+    ...createTrust(session, kind),
+    ...createLabels(session, kind),
+    tokenScopes: async () => (await account()).scopes,
+    ensureAdvisory: async (repo, advisory) =>
+      kind.ensureAdvisory?.(session, repo, advisory) ?? { unavailable: "This forge has no private advisories" },
+    ensureAttachment: async (repo, number, file) =>
+      kind.ensureAttachment?.(session, { ...at(repo), number }, file) ?? {
+        unavailable: "This forge's API takes no attachments",
+      },
   };
 }
 
@@ -65,15 +80,4 @@ function parseApiUrl(text: string): URL {
     "forge.api_url is not a plain web address",
     "Write it as https://HOST/PATH, with no login or query.",
   );
-}
-
-async function readLogin(api: Api, kind: ForgeKind): Promise<string> {
-  try {
-    const login = (await api.call<{ login?: string }>("GET /user")).data.login;
-    if (login) return login;
-  } catch (error) {
-    if (kind.appLogin && refused(error, 403)) return kind.appLogin({ api });
-    if (!refused(error, 404)) throw error;
-  }
-  throw wrongAddress(`${api.url.href} is not a forge's API`);
 }

@@ -3,6 +3,7 @@ import type { Params } from "./api.ts";
 import type { ForgeKind } from "./dialect.ts";
 import { refused, unlessRefused } from "./failures.ts";
 import type { HostedForge, Item, Offer } from "./forge.ts";
+import { labelKeys } from "./labels.ts";
 import { mapFewAtOnce } from "./pace.ts";
 import { isWriteOf, ownMarker, type Session, SOME_APP } from "./session.ts";
 import { at, type RawItem, toItem } from "./shapes.ts";
@@ -62,7 +63,7 @@ export function createOffers(session: Session, kind: ForgeKind): Offers {
     },
 
     async ensureIssue(repo, { title, body, labels = [] }) {
-      const refs = labels.length > 0 ? { labels: await kind.labelRefs(session, repo, labels) } : {};
+      const refs = labels.length > 0 ? { labels: await labelKeys(session, kind, repo, labels) } : {};
       return ensureItem(repo, "issue", { title, body, ...refs });
     },
 

@@ -17,6 +17,18 @@ export function createQueue(gapMs: number): <T>(call: () => Promise<T>) => Promi
   };
 }
 
+/** Calls with the same key run one after another. */
+export function createKeyedQueue(): <T>(key: string, call: () => Promise<T>) => Promise<T> {
+  const tails = new Map<string, Promise<unknown>>();
+  return (key, call) => {
+    const turn = (tails.get(key) ?? Promise.resolve()).then(call, call).finally(() => {
+      if (tails.get(key) === turn) tails.delete(key);
+    });
+    tails.set(key, turn);
+    return turn;
+  };
+}
+
 /** Well under GitHub's limit of 100 requests at once. */
 const READERS = 8;
 

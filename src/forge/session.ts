@@ -29,12 +29,13 @@ export function once<T>(ask: () => Promise<T>): () => Promise<T> {
 export function ownMarker(raw: Pick<RawAuthored, "user" | "body">, viewer: string): Marker | undefined {
   const author = loginOf(raw.user);
   const isOurs = viewer === SOME_APP ? author.endsWith(SOME_APP) : sameName(author, viewer);
-  return isOurs ? readMarker(raw.body) : undefined;
+  // An owner who shares our login and quotes us in a reply has not written a marker.
+  return isOurs ? readMarker(raw.body?.replace(/^[ \t]*>.*/gm, "")) : undefined;
 }
 
 /** A test for whether something on the forge is the result of sending `body`. */
 export function isWriteOf(body: string, viewer: string): (raw: Pick<RawAuthored, "user" | "body">) => boolean {
-  const wanted = readMarker(body);
+  const wanted = ownMarker({ user: { login: viewer }, body }, viewer);
   if (!wanted) throw new Error("A body sent to the forge must end in a marker");
   return (raw) => {
     const marker = ownMarker(raw, viewer);

@@ -22,10 +22,15 @@ export interface RawRepo {
   has_pull_requests?: boolean;
   open_issues_count: number;
   open_pr_counter?: number;
+  allow_squash_merge?: boolean;
+  allow_merge_commit?: boolean;
+  allow_merge_commits?: boolean;
 }
 
+export type RawUser = { login: string } | null;
+
 export interface RawAuthored {
-  user: { login: string } | null;
+  user: RawUser;
   body?: string | null;
   html_url: string;
   created_at: string;
@@ -45,6 +50,24 @@ export interface RawItem extends RawAuthored {
   repository?: { full_name: string };
 }
 
+export interface RawPull extends RawItem {
+  head: { ref: string; label: string; sha: string };
+  draft?: boolean;
+  mergeable?: boolean | null;
+}
+
+/** A comment, a line comment, or a review, which has `state` and `submitted_at` in place of the other times. */
+export interface RawComment extends RawAuthored {
+  id: number;
+  state?: string;
+  submitted_at?: string;
+  comments_count?: number;
+  dismissed?: boolean;
+  pull_request_review_id?: number | null;
+  path?: string;
+  line?: number | null;
+}
+
 /** The route parameters that name a repo. */
 export function at(repo: { name: string }): { owner: string; repo: string } {
   const [owner = "", name = ""] = repo.name.split("/");
@@ -56,7 +79,7 @@ export function sameName(a: string, b: string): boolean {
 }
 
 /** A deleted account has no login. Both forges call it ghost. */
-export function loginOf(user: { login: string } | null | undefined): string {
+export function loginOf(user: RawUser): string {
   return user?.login ?? "ghost";
 }
 

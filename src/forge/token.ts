@@ -1,5 +1,7 @@
 import { NightshiftError } from "../model/errors.ts";
+import type { Api } from "./api.ts";
 import type { ForgeKind } from "./dialect.ts";
+import { refused, wrongAddress } from "./failures.ts";
 import type { Env } from "./transport.ts";
 
 export async function findToken(
@@ -7,7 +9,7 @@ export async function findToken(
   { apiUrl, env }: { apiUrl: URL; env: Env; signal?: AbortSignal },
 ): Promise<{ token: string; tokenSource: string }> {
   const variable = kind.tokenVariables.find((name) => env[name]?.trim());
-  const command = kind.tokenCommand?.(apiUrl, env);
+  const command = kind.tokenCommand?.(apiUrl);
   const token = (variable ? env[variable] : undefined)?.trim();
   const tokenSource = variable ?? `\`${command?.slice(0, 3).join(" ")}\``;
   if (!token) {
@@ -19,6 +21,25 @@ export async function findToken(
   if (/[^\x21-\x7e]/.test(token))
     throw loginError(`The token from ${tokenSource} holds a space or another stray character`, "Paste it again.");
   return { token, tokenSource };
+}
+
+/** Whose the token is, and its scopes where it shows them. */
+export async function readAccount(
+  api: Api,
+  kind: ForgeKind,
+  tokenSource: string,
+): Promise<{ login: string; scopes: string[] | null }> {
+  try {
+    const { data, headers } = await api.call<{ login?: string }>("GET /user");
+    const scopes = headers["x-oauth-scopes"]?.toString().split(/[, ]+/).filter(Boolean) ?? null;
+    if (data.login) return { login: data.login, scopes };
+  } catch (error) {
+    if (!refused(error, 403, 404)) throw error;
+    if (error.status === 403 && kind.appLogin) return { login: await kind.appLogin({ api }), scopes: null };
+    if (error.status === 403)
+      throw loginError(error.message, `Replace the token in ${tokenSource} with one that may read its own user.`);
+  }
+  throw wrongAddress(`${api.url.href} is not a forge's API`);
 }
 
 function loginError(cause: string, remedy: string): NightshiftError {

@@ -2,7 +2,7 @@ import { git } from "../git.ts";
 import { followBranches, headOf, tryGit } from "./git.ts";
 import { addComment, editItem, inState, listComments, openItem } from "./issue-routes.ts";
 import { type Call, found, type Issue, invalid, Refusal, type Routes, requireWrite } from "./state.ts";
-import { ids, iso, pullView, repoView } from "./views.ts";
+import { ids, iso, links, pullView, repoView } from "./views.ts";
 
 const REPO = "/repos/{owner}/{repo}";
 const PULL = `${REPO}/pulls/{pull_number}`;
@@ -154,6 +154,18 @@ export const pullRoutes: Routes = {
       pull_requests: [],
     }));
     return { body: runs, under: "check_runs" };
+  },
+  [`GET ${REPO}/actions/runs`]: (call) => {
+    const { state, repo, user, query } = call;
+    const repository = repoView(state, repo, user);
+    const runs = checksOf({ ...call, params: { ref: query.get("head_sha") ?? "" } }, true).map((check) => ({
+      ...{ ...ids(check.id), ...progress(check.state), name: check.name, head_sha: check.sha, url: state.url },
+      ...links(state.url, "html jobs logs check_suite cancel rerun artifacts workflow"),
+      ...{ head_branch: null, head_commit: null, run_number: 1, workflow_id: 1, event: "push", pull_requests: [] },
+      ...{ path: "ci.yml", display_title: check.name, created_at: iso(0), updated_at: iso(0) },
+      ...{ repository, head_repository: repository },
+    }));
+    return { body: runs, under: "workflow_runs" };
   },
 };
 

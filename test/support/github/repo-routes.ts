@@ -75,7 +75,9 @@ export const repoRoutes: Routes = {
       .map(({ editor, at }) => ({ editedAt: iso(at), editor: { login: editor.login } }))
       .reverse();
     const userContentEdits = { totalCount: nodes?.length, nodes: nodes?.slice(0, 100) };
-    return { body: { data: { repository: { issue: issue ? { userContentEdits } : null } } } };
+    return {
+      body: { data: { repository: { issue: issue ? { createdAt: iso(issue.createdAt), userContentEdits } : null } } },
+    };
   },
 };
 

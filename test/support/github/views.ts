@@ -3,7 +3,7 @@ import { type Comment, type Issue, type Label, permissionOf, type Repo, type Sta
 export const iso = (time: number | null) => (time === null ? null : new Date(time).toISOString().replace(/\.\d+/, ""));
 export const ids = (id: number) => ({ id, node_id: `N_${id}` });
 
-const links = (base: string, names: string) =>
+export const links = (base: string, names: string) =>
   Object.fromEntries(names.split(" ").map((name) => [`${name}_url`, `${base}/${name}`]));
 
 export function userView({ url }: State, user: User) {
