@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Octokit } from "@octokit/rest";
+import type { Env } from "../config/home.ts";
 import { type Clock, MINUTE, SECOND } from "../model/time.ts";
 import { createReplyCache } from "./cache.ts";
 import { explainReply, ForgeError, type ReplyHeaders, rateLimited, wrongAddress } from "./failures.ts";
 import type { ReplyStore } from "./forge.ts";
 import { createKeyedQueue, createQueue } from "./pace.ts";
-import { createTransport, type Env } from "./transport.ts";
+import { createTransport } from "./transport.ts";
 
 const ATTEMPTS = 4;
 const LONGEST_WAIT = MINUTE;

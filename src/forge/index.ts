@@ -1,3 +1,4 @@
+import type { Env } from "../config/home.ts";
 import { usageError } from "../model/errors.ts";
 import type { Clock } from "../model/time.ts";
 import { createApi } from "./api.ts";
@@ -13,7 +14,6 @@ import { once, type Session } from "./session.ts";
 import { at } from "./shapes.ts";
 import { createThreads } from "./threads.ts";
 import { findToken, readAccount } from "./token.ts";
-import type { Env } from "./transport.ts";
 import { createTrust } from "./trust.ts";
 
 const KINDS = { github, gitea };

@@ -1,8 +1,8 @@
+import type { Env } from "../config/home.ts";
 import { NightshiftError } from "../model/errors.ts";
 import type { Api } from "./api.ts";
 import type { ForgeKind } from "./dialect.ts";
 import { refused, wrongAddress } from "./failures.ts";
-import type { Env } from "./transport.ts";
 
 export async function findToken(
   kind: ForgeKind,

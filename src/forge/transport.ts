@@ -1,6 +1,6 @@
+import type { Env } from "../config/home.ts";
+import { NightshiftError } from "../model/errors.ts";
 import { unreachable, wrongAddress } from "./failures.ts";
-
-export type Env = Readonly<Record<string, string | undefined>>;
 
 /** A `fetch` that reaches one origin only, through the user's proxy, and gives whole replies or a ForgeError. */
 export async function createTransport(options: {
@@ -10,7 +10,7 @@ export async function createTransport(options: {
   signal?: AbortSignal;
 }): Promise<(url: string, init: RequestInit) => Promise<Response>> {
   const { apiUrl, signal, timeoutMs } = options;
-  const send = await proxiedFetch(options.env);
+  const send = await proxiedFetch(options.env, timeoutMs);
   return async (url, init) => {
     const { origin } = new URL(url);
     if (origin !== apiUrl.origin)
@@ -38,11 +38,24 @@ export async function createTransport(options: {
   };
 }
 
-async function proxiedFetch(env: Env): Promise<typeof fetch> {
+async function proxiedFetch(env: Env, timeoutMs: number): Promise<typeof fetch> {
   const setting = (name: string): string => env[name] || env[name.toUpperCase()] || "";
-  const proxies = { httpProxy: setting("http_proxy"), httpsProxy: setting("https_proxy") };
+  const proxies = { httpProxy: proxyUrl(setting("http_proxy")), httpsProxy: proxyUrl(setting("https_proxy")) };
   if (!proxies.httpProxy && !proxies.httpsProxy) return fetch;
   const undici = await import("undici");
-  const dispatcher = new undici.EnvHttpProxyAgent({ ...proxies, noProxy: setting("no_proxy") });
+  const dispatcher = new undici.EnvHttpProxyAgent({
+    ...proxies,
+    noProxy: setting("no_proxy"),
+    // An abort does not reach the request for a tunnel, which would keep the process alive.
+    clientFactory: (origin, options) => new undici.Pool(origin, { ...options, headersTimeout: timeoutMs }),
+  });
   return ((url: string, init: object) => undici.fetch(url, { ...init, dispatcher })) as unknown as typeof fetch;
+}
+
+/** Like git and curl, takes `host:port` to mean HTTP. */
+function proxyUrl(setting: string): string {
+  const url = setting && !setting.includes("://") ? `http://${setting}` : setting;
+  if (!url || (/^(https?|socks5?):/i.test(url) && URL.canParse(url))) return url;
+  const cause = "HTTP_PROXY or HTTPS_PROXY is not the address of a proxy that can be used";
+  throw new NightshiftError({ code: "proxy", reach: "setup", cause, remedy: "Write it as http://HOST:PORT." });
 }

@@ -7,14 +7,13 @@ import type { Person } from "../support/github/people.ts";
 import { parts } from "../support/parts.ts";
 import { collect, connect, connectAs, marked } from "./support.ts";
 
-const OPENAPI = "/tmp/forge-openapi/node_modules/@octokit/openapi/generated/api.github.com.json";
 const SOON = { timeout: 60_000, interval: 200 };
 
-describe.skipIf(!OPENAPI)("the GitHub stand-in, held to the OpenAPI description", () => {
+describe.skipIf(!parts.openapi)("the GitHub stand-in, held to the OpenAPI description", () => {
   let site: GitHubStandIn;
   let check: ReturnType<typeof loadOpenApi>;
   contract(async () => {
-    check = loadOpenApi(OPENAPI as string);
+    check = loadOpenApi(parts.openapi as string);
     site = await startGitHub();
     return site;
   });

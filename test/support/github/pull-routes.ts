@@ -53,8 +53,10 @@ function merge(call: Call) {
 }
 
 /** The latest result of each check on the commit. */
-function checksOf({ repo, params }: Call, run: boolean) {
-  const checks = repo.checks.filter((check) => check.sha === params.ref && check.run === run);
+function checksOf({ repo, params, query }: Call, run: boolean) {
+  const checks = repo.checks.filter(
+    (check) => check.sha === (params.ref ?? query.get("head_sha")) && check.run === run,
+  );
   return [...new Map(checks.map((check) => [check.name, check])).values()];
 }
 
@@ -156,9 +158,9 @@ export const pullRoutes: Routes = {
     return { body: runs, under: "check_runs" };
   },
   [`GET ${REPO}/actions/runs`]: (call) => {
-    const { state, repo, user, query } = call;
+    const { state, repo, user } = call;
     const repository = repoView(state, repo, user);
-    const runs = checksOf({ ...call, params: { ref: query.get("head_sha") ?? "" } }, true).map((check) => ({
+    const runs = checksOf(call, true).map((check) => ({
       ...{ ...ids(check.id), ...progress(check.state), name: check.name, head_sha: check.sha, url: state.url },
       ...links(state.url, "html jobs logs check_suite cancel rerun artifacts workflow"),
       ...{ head_branch: null, head_commit: null, run_number: 1, workflow_id: 1, event: "push", pull_requests: [] },

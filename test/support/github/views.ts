@@ -61,7 +61,14 @@ export function repoView(state: State, repo: Repo, viewer: User) {
 }
 
 export function labelView({ url }: State, label: Label) {
-  return { ...label, ...ids(label.id), url: `${url}/labels/${label.id}`, default: false };
+  return {
+    ...label,
+    ...ids(label.id),
+    url: `${url}/labels/${label.id}`,
+    default: false,
+    archived_at: null,
+    archived_by: null,
+  };
 }
 
 const pageOf = (state: State, repo: Repo, issue: Issue) =>
