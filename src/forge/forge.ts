@@ -133,7 +133,8 @@ export interface Edits {
   editors: string[];
   /**
    * False when the body may have changed unseen, at the hands of the issue's author or of someone with write access.
-   * Gitea's API has no history of bodies, so there it is false once anything has happened to the issue since.
+   * Gitea's API has no history of bodies, so there it is false once anything has happened to the issue, even the
+   * labelling itself. Keep the text that was approved, and compare.
    */
   complete: boolean;
 }

@@ -296,6 +296,11 @@ function contract(start: () => Promise<TestForge>) {
       );
       expect(answers).toEqual([true, true, false, false]);
     }
+    const ofOrg = await newRepo({ files: null }, "acme");
+    await site.grant(ofOrg.name, "colleague", "write");
+    const asked = (await connectAs(site, colleague)).mayWrite(ofOrg, "stranger");
+    if (site.kind === "github") expect(await asked).toBe(false);
+    else await expect(asked).rejects.toMatchObject({ remedy: expect.stringContaining("admin access") });
   });
 
   test("lists labelled issues, who labelled them and who edited them since", async () => {

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { commitFiles, git } from "../git.ts";
+import { writeFiles } from "../temp.ts";
 import type { Files } from "./git.ts";
 import { TEST_SIDE } from "./server.ts";
 
@@ -119,10 +120,13 @@ export function createPerson({ kind, url, apiUrl }: Site, login: string, token: 
         }
       }
     },
-    /** Commits the files on top of `branch`, and gives the new commit. */
-    push: (repo: string, branch: string, files: Files, message?: string) =>
+    /** Commits the files on top of `branch`, deleting those that are null, and gives the new commit. */
+    push: (repo: string, branch: string, files: Record<string, Files[string] | null>, message?: string) =>
       inClone(repo, branch, async (dir) => {
-        const sha = commitFiles(dir, files, message);
+        for (const [path, content] of Object.entries(files))
+          if (content === null) rmSync(join(dir, path));
+          else writeFiles(dir, { [path]: content });
+        const sha = commitFiles(dir, {}, message);
         await remoteGit(dir, "push", "-q", "origin", branch);
         return sha;
       }),
