@@ -10,9 +10,11 @@ const TITLE_LIMIT = 255;
 const BODY_LIMIT = 65_536;
 const CUT_NOTE = "*Cut here to fit the forge's limit.*";
 
+const MARKER_START = /<!(?=--\s*nightshift)/g;
+
 /** What acts even inside code, since markers and commit messages are read as plain text. `BREAK` follows a match. */
 const LIVE_ANYWHERE = anyOf(
-  /<!(?=--\s*nightshift)/,
+  MARKER_START,
   /(?<![a-z])(?:clo(?=se[sd]?)|fi(?=x)|re(?=solve|open))(?=[a-z]{1,7}[\s:*_]+(?:[\w./-]{0,200}[#!]\d|gh-\d|https?:))/,
   /\[(?=(?:skip[ -](?:ci|actions)|(?:ci|actions) skip|no ci)\])/,
   new RegExp(`\`{${LONGEST_TICKS - 1}}(?=\`)`),
@@ -74,7 +76,9 @@ export function fitTitle(text: string): string {
 }
 
 /** The body within the forge's limit, with the marker last and outside any fence. */
-export function fitBody(body: string, marker: Marker): string {
+export function fitBody(text: string, marker: Marker): string {
+  // Half of another marker would swallow ours.
+  const body = text.replace(MARKER_START, `$&${BREAK}`);
   const ending = `\n\n${writeMarker(marker)}`;
   const whole = closeFence(body.trimEnd()) + ending;
   if (whole.length <= BODY_LIMIT) return whole;

@@ -10,7 +10,7 @@ import { rust } from "./rust.ts";
 import type { Check, Command, Detector, Stack } from "./stack.ts";
 import { isFixture } from "./test-paths.ts";
 
-export { definesChecks, pinChecks } from "./pin.ts";
+export { pinChecks } from "./pin.ts";
 export type { Check, Command } from "./stack.ts";
 
 export interface Project {

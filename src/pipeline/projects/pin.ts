@@ -49,7 +49,7 @@ const MIXED: [name: string, pin: (before: Buffer | null, after: Buffer) => Buffe
   // New tests may need new fixtures. Hooks decide what is collected and what counts as a pass.
   [
     "conftest.py",
-    baseIfChanged(/^(def pytest_|collect_ignore|pytest_plugins).*(\n(?![\w@]).*)*|.*(autouse|exit\(|skip\().*/gm),
+    baseIfChanged(/^(def pytest_|collect_ignore|pytest_plugins).*(\n(?![\w@]).*)*|^.*(autouse|exit\(|skip\().*/gm),
   ],
 ];
 
@@ -74,7 +74,7 @@ export function pinChecks(changes: readonly FileChange[], checkScripts: readonly
 }
 
 /** Whether a change to this file could change what the checks do. */
-export function definesChecks(path: string): boolean {
+function definesChecks(path: string): boolean {
   if (isFixture(path)) return false;
   return SETTINGS.some((pattern) => pattern.test(path)) || MIXED.some(([name]) => name === posix.basename(path));
 }
