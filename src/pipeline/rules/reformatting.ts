@@ -1,4 +1,5 @@
 import type { FileChange } from "../../model/change.ts";
+import { type Block, splitFences } from "../../outbound/markdown-syntax.ts";
 import { changedLines, type Fault, judgeEach, textOf } from "./rule.ts";
 import { type Token, tokenize } from "./tokens.ts";
 
@@ -48,11 +49,17 @@ function isMostlyReformatted({ path, addedLines, removedLines }: FileChange): bo
 function essence(path: string, raw: string): string {
   const lines = raw.replace(/^\ufeff/, "").split(/\r?\n/);
   const text = lines.map((line) => line.trimEnd()).join("\n");
-  if (PROSE.test(path)) return text.replace(/-{3,}/g, "---").replaceAll("|", " | ").trim().split(/\s+/).join(" ");
+  if (PROSE.test(path)) return splitFences(text).map(proseEssence).join("\0");
   // In a Makefile, and in a format that we do not know, any other space may matter.
   if (![SCRIPT, FREE_FORM, BY_LINE, INDENTED].some((kind) => kind.test(path)))
     return text.replace(/\n+/g, "\n").trimEnd();
   return words(path, tokenize(path, `\n${text}`)).join("\0");
+}
+
+function proseEssence({ lines, fence }: Block): string {
+  const text = lines.join("\n");
+  if (fence) return `${fence.info}\n${text}`;
+  return text.replace(/-{3,}/g, "---").replaceAll("|", " | ").trim().split(/\s+/).join(" ");
 }
 
 function words(path: string, tokens: Token[]): string[] {

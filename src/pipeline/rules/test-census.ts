@@ -42,6 +42,8 @@ const SKIP =
   /\b(?:it|test|describe|suite|context)(?:\.\w+)?\.(?:skip|only|todo|failing|fails|fixme)\b(?!\((?!"))|(?<![\w.])(?:x(?:it|test|describe|context)|fit|fdescribe)\s*\(?"|\{ ?(?:skip|only|todo): (?:true|")|mark\.skip\b|@(?:unittest\.)?(?:skip|expectedFailure)\b|#\[ignore|@(?:Disabled|Ignore)\b|\bSkip = "|\[Ignore|__test__ = False|#!?\[cfg\((?:any\(\)|false)\)\]/;
 const CONDITIONAL_SKIP =
   /mark\.(?:skipif|xfail)|@(?:unittest\.)?skip(?:If|Unless)|cfg_attr\(.*\bignore|@(?:Dis|En)abled\w|\.(?:skipIf|runIf)\(|\b(?:[tb]|this|ctx|pytest|test)\.(?:[sS]kip(?:f|Now)?|xfail)\(|\.skipTest\(|\bassume(?:True|False)\(|markTestSkipped|\{ ?skip: /;
+/** Such a definition skips nothing until a test is decorated with it. */
+const NAMED_MARK = /^(?!pytestmark)(\w+) = pytest\.mark\.(?:skip|xfail)/;
 const RETURN = /^\s*return;?\s*$/;
 const ATTRIBUTE = /^\s*(?:#\[|\[[A-Z]|@)/;
 const DECLARATION = /\b(?:def|func|fun|fn|void|class|function|mod) (?:\([^()]*\) )?(\w+)/;
@@ -51,6 +53,7 @@ export function takeCensus(path: string, text: string): Census {
   const source = text.split("\n").map((line) => line.trim().slice(0, LONGEST_LINE));
   const code = codeLines(path, text);
   const census: Census = { cases: [], assertions: [], exactAssertions: [], skips: [] };
+  const marks = new Set(code.flatMap((bare) => NAMED_MARK.exec(bare)?.slice(1) ?? []).map((name) => `@${name}`));
   let previous = "";
   for (const [index, bare] of code.entries()) {
     const line = source[index] ?? "";
@@ -66,7 +69,7 @@ export function takeCensus(path: string, text: string): Census {
     }
     if (/^\/\/ ?(go:build|\+build) /.test(line)) census.skips.push({ target: line, conditional: true });
     const always = SKIP.test(bare) || (RETURN.test(bare) && previous.search(CASE) >= 0);
-    if (always || CONDITIONAL_SKIP.test(bare)) {
+    if (!NAMED_MARK.test(bare) && (always || CONDITIONAL_SKIP.test(bare) || marks.has(bare.trim()))) {
       const isWide = /\b(pytestmark|[xf]?describe|suite|context)\b/.test(bare);
       const target = attributed ?? (isWide ? undefined : census.cases.at(-1));
       census.skips.push({ target: target ?? line, conditional: !always });

@@ -50,6 +50,7 @@ describe("reformatting", () => {
     ["a.css", "nav.item {}", "nav .item {}"],
     ["a.rs", "/// - a\n/// b\n", "/// - a\n///   b\n"],
     ["a.md", "#Title", "# Title"],
+    ["a.md", "```py\nif a:\nf()\n```", "```py\nif a:\n  f()\n```"],
   ])("sees the meaning change in %s: %j", async (path, before, after) => {
     expect(await broken(change(path, before, after))).toEqual([]);
   });
@@ -179,6 +180,7 @@ describe("tests", () => {
     ["tests/test_a.py", "def", "@pytest.mark.skip\ndef"],
     ["tests/test_a.py", "def", "@pytest.mark.xfail\ndef"],
     ["tests/test_a.py", "def", "pytestmark = pytest.mark.skipif(True)\ndef"],
+    ["tests/test_a.py", "def", "off = pytest.mark.skipif(True)\n@off\ndef"],
     ["tests/test_a.py", "def test", "def _test"],
     ["tests/test_a.py", "add(1, 2) == 3", "True"],
     ["tests/test_a.py", "== 3", "== 3 or True"],
@@ -197,6 +199,7 @@ describe("tests", () => {
     ["a.test.js", "adds", "adds two numbers"],
     ["a.test.js", "toBe(3)", "toStrictEqual(3)"],
     ["tests/test_a.py", /$/, "@pytest.mark.skipif(WINDOWS)\ndef test_fork():\n    assert fork()\n"],
+    ["tests/test_a.py", /$/, "unix = pytest.mark.skipif(WINDOWS)\n@unix\ndef test_fork():\n    assert fork()\n"],
     ["src/lib.rs", "assert!(ok());", ""],
   ])("allows in %s: %s -> %j", async (path, from, to) => {
     expect(await broken(edit(path, from, to))).toEqual([]);
