@@ -9,7 +9,7 @@ applies: { traits: [interface] }
 probe:
   kind: grep
   required: false
-  pattern: 'on[Cc]lick|@click|on:click|role=|tab[Ii]ndex|aria-|[Mm]odal|[Dd]ialog|onMouse(Enter|Over)|draggable|<form'
+  pattern: 'on[Cc]lick|@click|on:click|role=|tab[Ii]ndex|aria-|<(Modal|[Dd]ialog)|onMouse(Enter|Over)|draggable|<form'
 instructions: |
   Automatic checkers find missing attributes; you are after the barriers that appear only in use. Take the main task
   of this interface and go through it twice in the code, once with only a keyboard and once as a screen reader would

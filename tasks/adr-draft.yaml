@@ -7,7 +7,7 @@ cost_tier: medium
 cooldown_hours: 168
 probe:
   kind: commits
-  mentioning: [migrat, switch, replac, adopt, rewrit, redesign, introduc, drop, split, instead, in favo, move to, port to]
+  mentioning: [migrate, switch to, switch from, replace, adopt, rewrite, redesign, in favo, move to, port to]
 instructions: |
   Find one decision that shapes this codebase, would be costly to reverse, and that a newcomer might undo for not
   knowing why it was taken: a change of storage engine, a split into packages, a hand-written component where a

@@ -8,7 +8,7 @@ cooldown_hours: 168
 proof: faster
 applies:
   files:
-    - "{Makefile,CMakeLists.txt,meson.build,Cargo.toml,pom.xml,build.gradle,build.gradle.kts,go.mod,turbo.json}"
+    - "{Makefile,Makefile.am,CMakeLists.txt,meson.build,Cargo.toml,pom.xml,build.gradle,build.gradle.kts,go.mod,turbo.json}"
     - "**/{tsconfig.json,{webpack,vite,rollup,next,tsup,babel}.config.*}"
 instructions: |
   Time the build that developers really wait for, several times over, and decide whether you are improving the clean

@@ -15,7 +15,7 @@ instructions: |
 
   Count people, and never addresses: apply the mailmap, then join identities that share a name, an email address or a
   forge login. Bots know nothing, and nobody needs to know vendored, generated or deleted files, so all of those stay
-  out. Knowledge fades, so halve a commit's weight for each year of its age. A sweep over hundreds of files is worth
+  out. Knowledge fades, so halve a commit's weight for each two years of age. A sweep over hundreds of files is worth
   only a little more than a focused change, and moving a file does not make it the mover's.
 
   Give the figure for the whole repository, then a table of areas with the person who knows each best and the next in

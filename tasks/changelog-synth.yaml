@@ -7,7 +7,7 @@ cost_tier: low
 cooldown_hours: 168
 applies:
   code: false
-  files: ["{docs/,}{CHANGELOG,CHANGES,HISTORY,NEWS}{,.md,.rst,.txt,.adoc}"]
+  files: ["{docs/,packages/*/,crates/*/,}{CHANGELOG,CHANGES,HISTORY,NEWS}{,.md,.rst,.txt,.adoc}"]
   without_files: ["{.changeset/config.json,release-please-config.json,.releaserc*,cliff.toml,towncrier.toml}"]
 probe: { kind: commits }
 instructions: |

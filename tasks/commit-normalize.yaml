@@ -9,7 +9,7 @@ applies: { code: false }
 probe:
   kind: grep
   files: ["*", ".github/**", ".husky/**", "docs/contribut*"]
-  pattern: '[Cc]onventional[ -]?[Cc]ommit|commitlint|commitizen|gitlint|semantic-release|release-please|Signed-off-by|[Cc]ommit [Mm]essage'
+  pattern: '[Cc]onventional[ -]?[Cc]ommit|commitlint|commitizen|gitlint|semantic-release|release-please|Signed-off-by'
 instructions: |
   A project may have chosen a format for commit messages and then told nobody, or installed a checker and never
   connected it. Find the declaration: a commitlint, commitizen or gitlint configuration, a release tool that parses

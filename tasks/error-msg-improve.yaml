@@ -7,7 +7,7 @@ cost_tier: medium
 cooldown_hours: 168
 probe:
   kind: grep
-  pattern: 'throw |raise |Errorf\(|errors\.New\(|(bail|anyhow|panic|eprintln)!|Err\(|stderr|STDERR|console\.error|>&2|\{:error|[^a-z](die|abort|error)[ (]'
+  pattern: 'throw |raise |Errorf\(|errors\.New\(|(bail|anyhow|panic|eprintln)!|Err\(|stderr|STDERR|console\.error|>&2|\{:error|(^|[^a-z])(die|abort|error)(\(| ["$])'
 instructions: |
   Think of the mistakes that users of this project make in their first hour, such as a missing file, a misspelt
   option, a bad credential or a service that is not running, and commit them yourself. Read what comes out as somebody

@@ -7,7 +7,7 @@ cost_tier: medium
 cooldown_hours: 72
 probe:
   kind: grep
-  pattern: '[Ll]ogger|logging\.|slog\.|console\.(error|warn)|(log|LOG|tracing)(\.|::)([Ii]nfo|[Ww]arn|[Ee]rror|[Dd]ebug|Print|Fatal)|(warn|error)!\('
+  pattern: '[Ll]ogger(\.|\(|->)|logging\.[a-zA-Z]+\(|slog\.|console\.(error|warn)|(^|[^[:alpha:]])(log|LOG|tracing)(\.|::)([Ii]nfo|[Ww]arn|[Ee]rror|[Dd]ebug|Print|Fatal)|(warn|error)!\('
 instructions: |
   Take the operations that matter most, make each one fail in your head, and ask what the log would show at the level
   that production uses. Follow the error all the way up before you call it silent, because a top-level handler may

@@ -11,7 +11,7 @@ applies:
   code: false
   files: ["**/*.{png,jpg,jpeg,gif,svg,webp,mp4,webm}"]
   tools: [oxipng, optipng, zopflipng, jpegoptim, jpegtran, gifsicle, svgo, cwebp, magick, ffmpeg, optimo]
-probe: { kind: files, files: ["**/*.{png,jpg,jpeg,gif,svg,webp,mp4,webm}"], min_kb: 100 }
+probe: { kind: files, files: ["**/*.{png,jpg,jpeg,gif,svg,webp,mp4,webm}", "!**/{fonts,test,tests,fixtures,testdata}/**"], min_kb: 100 }
 instructions: |
   Shrink the pictures and clips that visitors actually download. Find where each large file is referenced first: one
   that nothing uses, or that the build already re-encodes, gains nothing from you. Test fixtures, visual snapshots,

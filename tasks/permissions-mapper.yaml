@@ -9,7 +9,7 @@ product: document
 sensitive: true
 probe:
   kind: grep
-  pattern: '[Aa]uthori[sz]e|[Aa]uthenticat|[Ii]s_?[Aa]dmin|[Hh]as_?([Rr]ole|[Pp]ermission)|login_required|[Cc]urrent_?[Uu]ser|[Rr]equire_?[Aa]uth|getServerSession|CREATE POLICY|create policy'
+  pattern: '[Aa]uthori[sz]e[ (!]|[Aa]uthenticate[(_!]|[Ii]s_?[Aa]uthenticated|[Aa]uth_?[Mm]iddleware|jwt\.(verify|decode|Parse)|[Ii]s_?[Aa]dmin|[Hh]as_?([Rr]ole|[Pp]ermission)|login_required|current_user|getCurrentUser|req\.user|[Rr]equire_?[Aa]uth|getServerSession|CREATE POLICY|create policy'
 instructions: |
   Set down who can do what in this system, according to the code. Enumerate the actors, remembering the anonymous
   visitor, the suspended account, the member of another tenant, the API key and the background worker. Enumerate the

@@ -6,7 +6,11 @@ output_mode: issue
 cost_tier: high
 cooldown_hours: 672
 product: document
-probe: { kind: commits, mentioning: [revert, hotfix, rollback, roll back, incident, outage, regression, emergency, urgent, data loss, corrupt] }
+probe:
+  kind: commits
+  within_days: 180
+  mentioning: [revert, hotfix, rollback, roll back, incident, outage, fix regression, emergency, urgent, data loss]
+  files: ["!.*", "!.github/**", "!**/{test,tests,spec,docs}/**", "!**/*.{md,rst}"]
 instructions: |
   Look in the history for a fault that reached users and had to be put right in a hurry: a hotfix, a revert after a
   release, a patch version hours behind its predecessor. Use `git tag --contains` or the deploy configuration to

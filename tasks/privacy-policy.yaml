@@ -9,7 +9,7 @@ sensitive: true
 probe:
   kind: grep
   files: ["**/*{privacy,telemetry,datenschutz}*", "**/*{privacy,legal}*/**", "README*", "docs/**/*.{md,mdx,rst}"]
-  pattern: '[Pp]rivacy ([Pp]olicy|[Nn]otice|[Ss]tatement)|^#+ (Privacy|Telemetry)|[Nn]o (telemetry|tracking)|(not|never) (collect|track|sell)|[Ww]e collect|Datenschutz'
+  pattern: '[Pp]rivacy ([Pp]olicy|[Nn]otice|[Ss]tatement)|^#+ (Privacy|Telemetry)|[Nn]o (telemetry|tracking)|(not|never) (collect|track|sell|share) (you|any|personal|user)|[Ww]e collect|Datenschutz'
 instructions: |
   Find what the project has promised its users about their data, in a policy page, a telemetry notice, a store
   manifest or a sentence of the README. Break the text into claims that code could falsify: what is collected, who

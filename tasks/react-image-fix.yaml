@@ -7,7 +7,7 @@ cost_tier: low
 cooldown_hours: 168
 references: [react-patterns.md]
 applies: { dependencies: [react, preact, next, react-native] }
-probe: { kind: grep, pattern: '<(img|Image)([[:space:]/>]|$)' }
+probe: { kind: grep, pattern: '<(img|Image)([[:space:]]|$)' }
 instructions: |
   Go through the images that the app renders, beginning with any shared image component, where one fix serves every
   page. Three faults matter: no space reserved, so the page jumps on load; no useful text alternative; and a large,

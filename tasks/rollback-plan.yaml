@@ -6,7 +6,7 @@ output_mode: issue
 cost_tier: high
 cooldown_hours: 672
 product: document
-probe: { kind: commits }
+probe: { kind: commits, within_days: 90 }
 instructions: |
   Among the recent changes, find the latest one that a plain revert would not undo, because it leaves something
   behind: a migrated schema, data or messages in a new format, rotated keys, renamed infrastructure, a published

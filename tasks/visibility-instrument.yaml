@@ -7,7 +7,7 @@ cost_tier: high
 cooldown_hours: 168
 probe:
   kind: grep
-  pattern: '[Ll]ogger|logging\.|slog\.|(log|LOG|tracing)(\.|::)([Ii]nfo|[Ww]arn|[Ee]rror|[Dd]ebug|Print)|opentelemetry|prometheus|statsd'
+  pattern: '[Ll]ogger(\.|\(|->)|logging\.[a-zA-Z]+\(|slog\.|(^|[^[:alpha:]])(log|LOG|tracing)(\.|::)([Ii]nfo|[Ww]arn|[Ee]rror|[Dd]ebug|Print)|opentelemetry|prometheus|statsd'
 instructions: |
   Imagine being told "it did not work last night" about this program, and find the path where its present output could
   not tell you what happened. Typical ones are a background job, a queue consumer, a webhook, a retry that finally

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { LIFTABLE_RULES } from "../model/change.ts";
 import { CATEGORIES, COST_TIERS, STACKS } from "../model/task.ts";
-import { flag, list, numeric, oneOf, text } from "./values.ts";
+import { flag, list, numeric, oneOf, text, whole } from "./values.ts";
 
 const TRAITS = ["tests", "docs", "ci", "service", "interface", "database"] as const;
 export type Trait = (typeof TRAITS)[number];
@@ -31,6 +31,7 @@ const probe = z.discriminatedUnion("kind", [
     kind: z.literal("commits"),
     required,
     files,
+    within_days: whole(1).optional().describe("Only commits that are at most this old."),
     since: oneOf(["last-run", "last-tag"]).default("last-run"),
     mentioning: some(text)
       .optional()
@@ -41,7 +42,9 @@ const probe = z.discriminatedUnion("kind", [
   z.strictObject({
     kind: z.literal("grep"),
     required,
-    files: some(text).optional().describe("Where to look. By default, source code other than tests."),
+    files: some(text)
+      .optional()
+      .describe("Where to look. By default, source code without tests, examples and comments."),
     pattern: text.describe("A POSIX extended expression, as `git grep -E` takes."),
   }),
   z.strictObject({ kind: z.literal("files"), required, files, min_kb: numeric(z.number().min(0)).default(0) }),
@@ -72,7 +75,10 @@ export const taskSchema = z
     instructions: text.describe("The brief that the agent gets."),
     references: list(reference).default([]).describe("Files from references/, put into the prompts whole."),
     applies: applies.prefault({}).describe("Every key that is given must hold."),
-    probe: probe.optional().describe("A free look that decides whether to spend, and goes into the prompt."),
+    probe: z
+      .preprocess((value) => (typeof value === "string" ? { kind: value } : value), probe)
+      .optional()
+      .describe("A free look that decides whether to spend, and goes into the prompt."),
     proof: oneOf(["failing-test", "faster", "smaller", "repeated-runs", "experiment"])
       .optional()
       .describe("What the program itself must see before it publishes."),

@@ -1,18 +1,20 @@
 import type { Applies, Task, Trait } from "../../config/task-schema.ts";
-import type { Stack } from "../../model/task.ts";
 import { globMatcher, isAuthored, isCode, isSample, languagesIn } from "./path-kinds.ts";
 import { TRAIT_SIGNS } from "./traits.ts";
 
 /** What is known of a repo, and of this machine, without running anything. */
 export interface RepoFacts {
   paths: readonly string[];
-  stacks: readonly Stack[];
+  stacks: readonly string[];
   /** Package names, as the manifests declare them. */
   dependencies: readonly string[] | ReadonlySet<string>;
+  /** Those of them that only the tests and the build use, and so say nothing of what the repo is. */
+  devDependencies?: readonly string[];
   hasTool(name: string): boolean;
 }
 
 const MAX_NAMED = 4;
+const NODE_MANAGER = /^(npm|pnpm|yarn|bun)$/;
 
 /** Why the task does not apply, or undefined if it does. */
 export function misfit(task: Task, facts: RepoFacts): string | undefined {
@@ -34,7 +36,7 @@ function unmet(applies: Applies, facts: RepoFacts): string | undefined {
     return `the repo does not depend on ${either(dependencies)}`;
   }
   if (code && !facts.paths.some(isCode)) return "the repo has no source code";
-  if (stacks && !stacks.some((stack) => facts.stacks.includes(stack))) {
+  if (stacks && !stacks.some((stack) => facts.stacks.some((name) => name.replace(NODE_MANAGER, "node") === stack))) {
     return `the repo is not a ${either(stacks)} project`;
   }
   if (files && !findOwn(facts, globMatcher(files))) return `the repo has no file that matches ${either(files)}`;
@@ -44,8 +46,9 @@ function unmet(applies: Applies, facts: RepoFacts): string | undefined {
     return `the repo has no ${either(traits.map((trait) => TRAIT_SIGNS[trait].noun))}`;
   }
   if (languages) {
-    const main = languagesIn(facts.paths)[0]?.[0].toLowerCase();
-    if (!languages.some((language) => language.toLowerCase() === main)) {
+    // Templates often outnumber the code that renders them.
+    const [main] = languagesIn(facts.paths).find(([language]) => language !== "HTML") ?? ["HTML"];
+    if (!languages.some((language) => language.toLowerCase() === main.toLowerCase())) {
       return `the repo is not mainly ${either(languages)}`;
     }
   }
@@ -59,8 +62,9 @@ function findOwn(facts: RepoFacts, matches: (path: string) => boolean): string |
 
 function shows(facts: RepoFacts, trait: Trait): boolean {
   const signs = TRAIT_SIGNS[trait];
-  if ([...facts.dependencies].some((name) => signs.dependency?.test(name))) return true;
-  return findOwn(facts, (path) => signs.path(path) && !isSample(path)) !== undefined;
+  if ([...facts.dependencies].some((name) => signs.dependency?.test(name) && !facts.devDependencies?.includes(name)))
+    return true;
+  return findOwn(facts, (path) => signs.path(path) && (trait === "docs" || !isSample(path))) !== undefined;
 }
 
 function either(names: readonly string[]): string {

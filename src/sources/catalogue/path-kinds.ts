@@ -1,4 +1,5 @@
 import picomatch from "picomatch";
+import { hasTestName, isFixture } from "../../pipeline/projects/test-paths.ts";
 
 const EXTENSIONS = {
   TypeScript: "ts tsx mts cts",
@@ -61,9 +62,11 @@ const VENDORED =
 const GENERATED_FOLDER = /(^|\/)(dist|generated|__generated__|__snapshots__|__pycache__|\.next)\/|^(target|coverage)\//;
 const GENERATED_FILE =
   /(\.min\.(js|css)|\.(js|css)\.map|\.snap|\.lockb?|[-.]lock\.(json|ya?ml)|\bgo\.sum|\.pb\.\w+|_pb2(_grpc)?\.pyi?|[._](gen|generated)\.\w+|\.g\.dart)$/;
-const TEST =
-  /(^|\/)(tests?|specs?|__tests__|e2e|testdata|fixtures?|__fixtures__)\/|(^|\/)(test_[^/]*|tests?|conftest)\.\w+$|[._-](test|spec)s?\.\w+$|[a-z]Tests?\.\w+$/;
-const SAMPLE = /(^|\/)(_?examples?|demos?|testdata|fixtures?|__fixtures__)\//;
+const TEST_MATERIAL = /(^|\/)((tests?|specs?|__tests__|e2e)\/|conftest\.py$)/;
+const SAMPLE = /(^|\/)(_?examples?|demos?)\/|^docs\//;
+/** A command has no extension and, unlike `LICENSE` or `Makefile`, a lower-case name. */
+const SCRIPT =
+  /^(bin|libexec|scripts?)\/[^/]+$|^(?!(licen[cs]e|readme|copying|authors|notes|todo|version|changelog)$)[a-z][\w-]*$/;
 const DOCUMENT = /(\.(mdx?|markdown|rst|adoc)|(^|\/)readme(\.\w+)?)$/i;
 
 /** Not copied in from another project and not made by a tool. */
@@ -74,21 +77,22 @@ export function isAuthored(path: string): boolean {
 export function languageOf(path: string): string | undefined {
   const dot = path.lastIndexOf(".");
   if (dot >= 0) return LANGUAGES.get(path.slice(dot + 1).toLowerCase());
-  return /^(bin|libexec)\/[^/]+$/.test(path) ? "Scripts" : undefined;
+  return SCRIPT.test(path) ? "Scripts" : undefined;
 }
 
 export function isCode(path: string): boolean {
   return languageOf(path) !== undefined && isAuthored(path);
 }
 
+/** A test, or anything kept among tests. */
 export function isTest(path: string): boolean {
-  return TEST.test(path);
+  return TEST_MATERIAL.test(path) || hasTestName(path) || isFixture(path);
 }
 
-/** Examples and fixtures show what others might build, and say nothing of what this repo is. */
+/** Code in examples, fixtures and docs says nothing of what this repo is. */
 export function isSample(path: string): boolean {
   // In JVM sources, `com/example` is a package name.
-  return SAMPLE.test(path.replace(/(^|\/)src\/(main|test)\/.*/, ""));
+  return isFixture(path) || SAMPLE.test(path.replace(/(^|\/)src\/(main|test)\/.*/, ""));
 }
 
 /** The repo's own source, without tests and examples. */
@@ -112,8 +116,11 @@ export function tally(values: Iterable<string>): [string, number][] {
   return [...counts].sort(([a, many], [b, more]) => more - many || (a < b ? -1 : 1));
 }
 
-/** Matches any of the globs, dot files included and in any letter case. */
+/** Matches any of the globs but none that starts with `!`, dot files included and in any letter case. */
 export function globMatcher(globs: readonly string[]): (path: string) => boolean {
-  const patterns = globs.map((glob) => picomatch.makeRe(glob, { dot: true, nocase: true }));
-  return (path) => patterns.some((pattern) => pattern.test(path));
+  const compile = (glob: string): RegExp => picomatch.makeRe(glob.replace(/^!(?=.)/, ""), { dot: true, nocase: true });
+  const wanted = globs.filter((glob) => !glob.startsWith("!")).map(compile);
+  const unwanted = globs.filter((glob) => glob.startsWith("!")).map(compile);
+  return (path) =>
+    (wanted.length === 0 || wanted.some((glob) => glob.test(path))) && !unwanted.some((glob) => glob.test(path));
 }

@@ -11,11 +11,11 @@ interface Signs {
 const CI =
   /^(\.(github|gitea|forgejo)\/workflows\/|\.(circleci|buildkite|woodpecker|ci)\/|(\.gitlab-ci|\.travis|\.drone|\.woodpecker|azure-pipelines|bitbucket-pipelines)\.ya?ml$|Jenkinsfile$)/;
 const DEPLOYED =
-  /(^|\/)(Procfile|fly\.toml|wrangler\.(toml|jsonc?)|(serverless|render|Chart|kustomization)\.ya?ml|config\.ru|manage\.py|[aw]sgi\.py|artisan|appsettings\.json|application\.(properties|ya?ml)|(openapi|swagger)\.(json|ya?ml)|server\.(go|py|rs|[cm]?[jt]s)|router\.ex)$/;
+  /(^|\/)(Procfile|fly\.toml|wrangler\.(toml|jsonc?)|(serverless|render|Chart|kustomization)\.ya?ml|config\.ru|manage\.py|[aw]sgi\.py|artisan|appsettings\.json|application\.(properties|ya?ml)|(openapi|swagger)\.(json|ya?ml)|server\.(go|py|rs|[cm]?[jt]s)|router\.ex|hooks\.server\.[jt]s|nuxt\.config\.[jt]s)$/;
 const VIEW =
   /\.([jt]sx|vue|svelte|astro|html?|erb|haml|hbs|ejs|twig|heex|razor|cshtml|blade\.php|xaml|storyboard|dart)$/;
 const SCHEMA = /(^|\/)(migrations?|migrate|alembic)\/|\.(sql|prisma)$|(^|\/)db\/(schema\.rb|changelog\/)/i;
-const DOCS_SITE = /^(docs?|website|site)\//;
+const DOCS_SITE = /^(doc|website|site)\//;
 
 /** What shows that a repo is of a kind. Dependencies are matched by name, across ecosystems. */
 export const TRAIT_SIGNS: Readonly<Record<Trait, Signs>> = {
@@ -27,7 +27,7 @@ export const TRAIT_SIGNS: Readonly<Record<Trait, Signs>> = {
     noun: "sign of a running service",
     path: (path) => DEPLOYED.test(path) && !isTest(path) && !DOCS_SITE.test(path),
     dependency:
-      /^(express|fastify|koa|hono|next|nuxt|@nestjs\/core|@hapi\/hapi|@sveltejs\/kit|@remix-run\/node|@apollo\/server|bullmq|discord\.js|django|flask|fastapi|starlette|sanic|tornado|litestar|gunicorn|uvicorn|celery|axum|actix-web|rocket|warp|tonic|google\.golang\.org\/grpc)$|^github\.com\/(gin-gonic\/gin|labstack\/echo|gofiber\/fiber|go-chi\/chi|gorilla\/mux)\b|spring-boot-starter-web|quarkus|micronaut|dropwizard/i,
+      /^(express|fastify|koa|hono|next|nuxt|@nestjs\/core|@hapi\/hapi|@sveltejs\/kit|@remix-run\/node|@apollo\/server|bullmq|discord\.js|django|flask|fastapi|starlette|sanic|tornado|litestar|gunicorn|uvicorn|celery|axum|actix-web|rocket|warp|tonic|google\.golang\.org\/grpc)$|^github\.com\/(gin-gonic\/gin|labstack\/echo|gofiber\/fiber|go-chi\/chi|gorilla\/mux)\b|^(rails|sinatra|phoenix|laravel\/framework)$|spring-boot-starter-web|quarkus|micronaut|dropwizard/i,
   },
   interface: {
     noun: "user interface",

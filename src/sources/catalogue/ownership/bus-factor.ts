@@ -1,13 +1,15 @@
 import type { Snapshot } from "../../../model/snapshot.ts";
 import { count } from "../../../model/words.ts";
-import { inertLine } from "../../../outbound/markdown.ts";
+import { codeSpan, inertLine } from "../../../outbound/markdown.ts";
 import { isProduct } from "../path-kinds.ts";
-import { type History, type Holder, holdersOf, readHistory, YEAR } from "./holdings.ts";
+import { busiestFile, type History, type Holder, holdersOf, readHistory, YEAR } from "./holdings.ts";
 import { areaLabel, day, inPastYear, percent, table, withShare } from "./writing.ts";
 
-const MAX_AREAS = 20;
+const MAX_AREAS = 15;
 const MAX_PEOPLE = 8;
 const MAX_NAMED = 3;
+/** Half, and a margin that keeps an even split from being decided by the minutes between two commits. */
+const MAJORITY = 0.505;
 /** Someone with less than this share of an area could hardly take it over. */
 const STAND_IN_SHARE = 0.1;
 
@@ -18,18 +20,24 @@ export async function busFactor(snapshot: Snapshot, now: number): Promise<{ mark
   const history = await readHistory(snapshot);
   if (history.work.length === 0) return undefined;
   const people = holdersOf(history.work, now);
+  const authors = new Set(history.work.map((commit) => commit.person)).size;
   const rows = history.areas
     .map((area): Row => {
       const holders = holdersOf(area.work, now);
       return { ...area, holders, factor: keyPeople(holders).length, recent: inPastYear(area.work, now).length };
     })
     .sort((a, b) => b.recent - a.recent || b.paths.length - a.paths.length);
+  const code = rows.filter(
+    ({ name, paths }) => !name.startsWith(".") && paths.filter(isProduct).length >= paths.length / 2,
+  );
+  const steps = (authors > 1 ? handOvers(code, history, now) : pagesToWrite(code)).slice(0, MAX_NAMED);
   const sections = [
-    headline(people, rows),
+    headline(people, authors, rows),
     "## Areas",
-    areaTable(rows),
-    ...(people.length > 1 ? ["## People", peopleTable(people, history)] : []),
-    ...advice(rows, history, now),
+    areaTable(rows, authors),
+    ...(rows.length > MAX_AREAS ? [`Not shown: ${count(rows.length - MAX_AREAS, "quieter area")}.`] : []),
+    ...(authors > 1 ? ["## People", peopleTable(people, history)] : []),
+    ...(steps.length > 0 ? ["## Where to start", steps.join("\n")] : []),
     "## How this is counted",
     `The bus factor is the fewest people who together did more than half of the work. ${history.method}`,
   ];
@@ -37,46 +45,40 @@ export async function busFactor(snapshot: Snapshot, now: number): Promise<{ mark
 }
 
 function keyPeople(holders: readonly Holder[]): Holder[] {
-  let held = 0;
-  // The margin keeps an even split from being decided by rounding or by the minutes between two commits.
-  return holders.filter(({ share }) => {
-    held += share;
-    return held - share < 0.505;
-  });
+  return holders.filter((_, index) => shareOf(holders.slice(0, index)) < MAJORITY);
 }
 
-function headline(people: Holder[], rows: Row[]): string {
+function shareOf(holders: readonly Holder[]): number {
+  return holders.reduce((sum, holder) => sum + holder.share, 0);
+}
+
+function headline(people: Holder[], authors: number, rows: Row[]): string {
   const key = keyPeople(people);
   const named = key.slice(0, MAX_NAMED).map(({ person }) => inertLine(person.name));
-  const who = new Intl.ListFormat("en-GB").format(
-    key.length > MAX_NAMED ? [...named, count(key.length - MAX_NAMED, "other")] : named,
-  );
+  const others = key.length > MAX_NAMED ? [count(key.length - MAX_NAMED, "other")] : [];
+  const who = new Intl.ListFormat("en-GB").format([...named, ...others]);
   const start = `**The bus factor is ${key.length}.**`;
-  if (people.length === 1) return `${start} ${who} is the only author, with ${count(key[0]?.commits ?? 0, "commit")}.`;
-  const share = percent(
-    Math.min(
-      1,
-      key.reduce((sum, holder) => sum + holder.share, 0),
-    ),
-  );
+  if (authors === 1) return `${start} ${who} is the only author, with ${count(key[0]?.commits ?? 0, "commit")}.`;
+  const among =
+    people.length < authors ? `${count(people.length, "regular author")} (${authors} in all)` : `${authors} authors`;
+  const share = percent(key.length === people.length ? 1 : shareOf(key));
   const single = rows.filter((row) => row.factor === 1).length;
-  return `${start} Of ${people.length} authors, ${who} did ${share} of the work. One person did most of it in ${single} of ${count(rows.length, "area")}.`;
+  return `${start} Among ${among}, ${who} did ${share} of the work. One person did most of it in ${single} of ${count(rows.length, "area")}.`;
 }
 
-function areaTable(rows: Row[]): string {
-  const cells = rows
-    .slice(0, MAX_AREAS)
-    .map(({ name, paths, recent, factor, holders }) => [
-      areaLabel(name),
-      paths.length,
-      recent,
-      factor,
-      withShare(holders[0]),
-      withShare(holders[1]),
-    ]);
-  const heads = ["Area", "Files", "Commits, past year", "Bus factor", "Knows it best", "Next"];
-  const rest = rows.length > MAX_AREAS ? `\n\nNot shown: ${count(rows.length - MAX_AREAS, "quieter area")}.` : "";
-  return table(heads, cells) + rest;
+/** With one author, columns of names would say nothing; what is written down is then all that could be handed on. */
+function areaTable(rows: Row[], authors: number): string {
+  const heads = authors > 1 ? ["Knows it best", "Next"] : ["Last change", "Own docs"];
+  const details = ({ holders, work, guide }: Row): string[] =>
+    authors > 1
+      ? [withShare(holders[0]), withShare(holders[1])]
+      : [day(Math.max(...work.map(({ at }) => at))), guide ? codeSpan(guide) : "none"];
+  return table(
+    ["Area", "Files", "Commits, past year", "Bus factor", ...heads],
+    rows
+      .slice(0, MAX_AREAS)
+      .map((row) => [areaLabel(row.name), row.paths.length, row.recent, row.factor, ...details(row)]),
+  );
 }
 
 function peopleTable(people: Holder[], { lastSeen }: History): string {
@@ -91,21 +93,27 @@ function peopleTable(people: Holder[], { lastSeen }: History): string {
   return table(["Person", "Share of the work", "Commits", "Last commit"], cells);
 }
 
-function advice(rows: Row[], { lastSeen }: History, now: number): string[] {
-  const lines = rows
-    .filter((row) => row.paths.some(isProduct) && row.factor === 1)
-    .flatMap(({ name, holders: [first, ...others] }) => {
-      const lastCommit = (holder: Holder): number => lastSeen.get(holder.person) ?? 0;
-      const isActive = (holder: Holder): boolean => now - lastCommit(holder) <= YEAR;
-      const next = others.find(isActive);
-      if (!first || (next && next.share >= STAND_IN_SHARE && isActive(first))) return [];
-      const rests = isActive(first)
-        ? `rests on ${withShare(first)}`
-        : `is mostly by ${withShare(first)}, whose last commit was on ${day(lastCommit(first))}`;
-      const step = next
-        ? `${withShare(next)} is best placed to take its next change.`
-        : "No other active author has touched it: write down how it works.";
-      return `- ${areaLabel(name)} ${rests}. ${step}`;
+/** A step for each area that nobody else is ready to take over. */
+function handOvers(rows: Row[], { lastSeen }: History, now: number): string[] {
+  const lastCommit = (holder: Holder): number => lastSeen.get(holder.person) ?? 0;
+  const isActive = (holder: Holder): boolean => now - lastCommit(holder) <= YEAR;
+  return rows.flatMap(({ name, factor, holders: [first, ...others] }) => {
+    const next = others.find(isActive);
+    if (!first || factor > 1 || (isActive(first) && next && next.share >= STAND_IN_SHARE)) return [];
+    const away = isActive(first) ? "" : `, whose last commit was on ${day(lastCommit(first))}`;
+    const step = next
+      ? `${withShare(next)} is best placed to take the next change.`
+      : "It has no active stand-in, so bring someone in on the next change.";
+    return `- ${areaLabel(name)}: mostly by ${withShare(first)}${away}. ${step}`;
+  });
+}
+
+function pagesToWrite(rows: Row[]): string[] {
+  return rows
+    .filter((row) => !row.guide)
+    .map(({ name, work }) => {
+      const { path, commits } = busiestFile(work);
+      const start = commits > 1 ? `, starting with ${codeSpan(path)} (${commits} commits)` : "";
+      return `- Write down for a second person how to work on ${areaLabel(name)}${start}.`;
     });
-  return lines.length > 0 ? ["## Where to start", lines.slice(0, MAX_NAMED).join("\n")] : [];
 }

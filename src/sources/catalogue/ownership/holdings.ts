@@ -1,12 +1,17 @@
 import { posix } from "node:path";
 import type { Commit, Snapshot } from "../../../model/snapshot.ts";
 import { DAY } from "../../../model/time.ts";
+import { count } from "../../../model/words.ts";
 import { type Area, divideIntoAreas } from "../areas.ts";
-import { isAuthored } from "../path-kinds.ts";
+import { isAuthored, isDocument, isProduct, tally } from "../path-kinds.ts";
 import { identify, isBot, type Person } from "./people.ts";
 
 const MAX_COMMITS = 5000;
 export const YEAR = 365 * DAY;
+const HALF_LIFE = 2 * YEAR;
+const CROWD = 10;
+const REGULAR_COMMITS = 5;
+const NOT_A_GUIDE = /(^|\/)(change(log|s)|history|news|licen[cs]e|code.of.conduct|security)(\.\w+)?$|^\./i;
 
 /** One commit, as far as it concerns files that are still there. */
 export interface Work {
@@ -17,7 +22,8 @@ export interface Work {
 
 export interface History {
   work: Work[];
-  areas: (Area & { work: Work[] })[];
+  /** `guide` is a page of docs inside the area or named after it. */
+  areas: (Area & { work: Work[]; guide?: string })[];
   /** When each person last committed anything. */
   lastSeen: ReadonlyMap<Person, number>;
   /** Says what was counted, for the foot of a report. */
@@ -41,14 +47,17 @@ export async function readHistory(snapshot: Snapshot): Promise<History> {
   const work = (onlyBots ? surviving : byPeople).map((commit) => ({ ...commit, person: personOf(commit) }));
   const lastSeen = new Map(log.toSorted((a, b) => a.at - b.at).map((commit) => [personOf(commit), commit.at]));
   const method = [
-    `Read from ${log.length === MAX_COMMITS ? `the latest ${MAX_COMMITS} commits` : "the whole history"}, without merges.`,
-    "A commit's weight halves with each year of age, and grows only slowly with the number of files it touches.",
+    `Read from ${log.length === MAX_COMMITS ? "the latest " : ""}${count(log.length, "commit")}, without merges.`,
+    "A commit's weight halves every two years, and grows only slowly with the number of files it touches.",
     onlyBots ? "Every commit is by a bot, so bots are counted." : "Bots are left out.",
+    `Where more than ${CROWD} people have committed, occasional contributors have no share.`,
     "Vendored, generated and deleted files do not count.",
     "Identities that share a name or an address are one person; a `.mailmap` file joins others.",
     "Commits do not show what reviewers and co-authors know.",
   ].join(" ");
-  return { work, areas: spreadOver(divideIntoAreas(own), work), lastSeen, method };
+  const guides = own.filter((path) => isDocument(path) && !NOT_A_GUIDE.test(path));
+  const areas = spreadOver(divideIntoAreas(own), work).map((area) => ({ ...area, guide: guideTo(area, guides) }));
+  return { work, areas, lastSeen, method };
 }
 
 /** Who did the work, the largest share first. */
@@ -56,14 +65,24 @@ export function holdersOf(work: readonly Work[], now: number): Holder[] {
   const holders = new Map<Person, Holder>();
   for (const { person, at, paths } of work) {
     const holder = holders.get(person) ?? { person, share: 0, commits: 0 };
-    holder.share += Math.log2(1 + paths.length) * 0.5 ** (Math.max(0, now - at) / YEAR);
+    holder.share += Math.log2(1 + paths.length) * 0.5 ** (Math.max(0, now - at) / HALF_LIFE);
     holder.commits += 1;
     holders.set(person, holder);
   }
-  const total = [...holders.values()].reduce((sum, holder) => sum + holder.share, 0);
-  return [...holders.values()]
+  // In a popular project, hundreds of one-off fixes would add up to people who seem able to carry it on.
+  const most = Math.max(0, ...[...holders.values()].map((holder) => holder.commits));
+  const least = holders.size > CROWD ? Math.min(REGULAR_COMMITS, Math.ceil(most / REGULAR_COMMITS)) : 1;
+  const regulars = [...holders.values()].filter((holder) => holder.commits >= least);
+  const total = regulars.reduce((sum, holder) => sum + holder.share, 0);
+  return regulars
     .map((holder) => ({ ...holder, share: holder.share / total }))
     .sort((a, b) => b.share - a.share || a.person.name.localeCompare(b.person.name));
+}
+
+/** The source file that the work changed most often. */
+export function busiestFile(work: readonly Work[]): { path: string; commits: number } {
+  const [path = "", commits = 0] = tally(work.flatMap(({ paths }) => paths.filter(isProduct)))[0] ?? [];
+  return { path, commits };
 }
 
 /** Gives each commit today's names of its files. A move keeps the file's past and earns the mover nothing. */
@@ -97,4 +116,15 @@ function spreadOver(areas: Area[], work: readonly Work[]): History["areas"] {
     }
   }
   return worked.filter((area) => area.work.length > 0);
+}
+
+function guideTo(area: Area, guides: readonly string[]): string | undefined {
+  const own = new Set(area.paths);
+  const inside = guides.filter((path) => own.has(path));
+  const topic = (path: string): string => posix.parse(path).name.toLowerCase().replace(/s$/, "");
+  return (
+    inside.find((path) => topic(path) === "readme") ??
+    inside[0] ??
+    guides.find((path) => topic(path) === topic(area.name.replace(/\*$/, "")))
+  );
 }

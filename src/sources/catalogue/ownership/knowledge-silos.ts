@@ -1,21 +1,17 @@
-import { posix } from "node:path";
 import type { Snapshot } from "../../../model/snapshot.ts";
 import { count } from "../../../model/words.ts";
 import { codeSpan } from "../../../outbound/markdown.ts";
-import type { Area } from "../areas.ts";
-import { isAuthored, isDocument, isProduct, tally } from "../path-kinds.ts";
-import { holdersOf, readHistory } from "./holdings.ts";
+import { isProduct } from "../path-kinds.ts";
+import { busiestFile, holdersOf, readHistory } from "./holdings.ts";
 import { areaLabel, inPastYear, percent, table, withShare } from "./writing.ts";
 
 const BUSY_COMMITS = 3;
 const SILO_SHARE = 0.8;
 const MAX_SILOS = 12;
-const NOT_A_GUIDE = /(^|\/)(change(log|s)|history|news|licen[cs]e|code.of.conduct|security)[^/]*$|^\./i;
 
 /** Busy code that rests on one person, the undocumented first. Undefined when there is none. */
 export async function knowledgeSilos(snapshot: Snapshot, now: number): Promise<{ markdown: string } | undefined> {
   const history = await readHistory(snapshot);
-  const guides = snapshot.paths.filter((path) => isDocument(path) && isAuthored(path) && !NOT_A_GUIDE.test(path));
   const silos = history.areas
     .flatMap((area) => {
       const work = area.work
@@ -24,8 +20,8 @@ export async function knowledgeSilos(snapshot: Snapshot, now: number): Promise<{
       const recent = inPastYear(work, now);
       const [first, next] = holdersOf(work, now);
       if (recent.length < BUSY_COMMITS || !first || first.share < SILO_SHARE) return [];
-      const busiest = tally(recent.flatMap((commit) => commit.paths))[0]?.[0] ?? "";
-      return { area, commits: recent.length, first, next, busiest, guide: guideTo(area, guides) };
+      const busiest = busiestFile(recent).path;
+      return { area, commits: recent.length, first, next, busiest, guide: area.guide };
     })
     .sort((a, b) => Number(Boolean(a.guide)) - Number(Boolean(b.guide)) || b.commits - a.commits);
   const [worst] = silos;
@@ -46,24 +42,13 @@ export async function knowledgeSilos(snapshot: Snapshot, now: number): Promise<{
     ? `Ask someone else to make the next change to ${codeSpan(worst.busiest)} with only ${codeSpan(worst.guide)} to go by, and add what they had to ask.`
     : `Write a page on ${areaLabel(worst.area.name)}: what it is for, what must stay true, and how to test a change. Begin with ${codeSpan(worst.busiest)}, which changes most.`;
   const sections = [
-    `**${count(silos.length, "busy area rests", "busy areas rest")} on one person**, ${bare} of them with no page of docs.`,
-    table(["Area", "Commits, past year", "Rests on", "Next", "Busiest file", "Docs"], rows),
+    `**${count(silos.length, "busy area rests", "busy areas rest")} on one person**.${bare > 0 ? ` ${count(bare, "has no docs of its own", "have no docs of their own")}.` : ""}`,
+    table(["Area", "Commits, past year", "Rests on", "Next", "Busiest file", "Own docs"], rows),
     ...(silos.length > MAX_SILOS ? [`Not shown: ${count(silos.length - MAX_SILOS, "more area")}.`] : []),
     "## Where to start",
     step,
     "## How this is counted",
-    `An area is listed when its code, tests aside, had ${BUSY_COMMITS} or more commits in the past year and one person did ${percent(SILO_SHARE)} or more of the work. Its docs are a page inside it or named after it. ${history.method}`,
+    `An area is listed when its code, tests aside, had ${BUSY_COMMITS} or more commits in the past year and one person did ${percent(SILO_SHARE)} or more of the work. Its own docs are a page inside it or named after it. ${history.method}`,
   ];
   return { markdown: sections.join("\n\n") };
-}
-
-function guideTo(area: Area, guides: readonly string[]): string | undefined {
-  const own = new Set(area.paths);
-  const inside = guides.filter((path) => own.has(path));
-  const topic = posix.basename(area.name.replace(/\*$/, "")).toLowerCase();
-  return (
-    inside.find((path) => /(^|\/)readme[^/]*$/i.test(path)) ??
-    inside[0] ??
-    guides.find((path) => posix.parse(path).name.toLowerCase() === topic)
-  );
 }

@@ -23,7 +23,8 @@ export function withShare(holder: Holder | undefined): string {
 }
 
 export function day(at: number): string {
-  return new Date(at).toISOString().slice(0, 10);
+  // Git accepts dates that are out of range here.
+  return new Date(at).toJSON()?.slice(0, 10) ?? "undated";
 }
 
 export function inPastYear(work: readonly Work[], now: number): Work[] {

@@ -1,16 +1,24 @@
+import type { Snapshot } from "../../../model/snapshot.ts";
 import { count } from "../../../model/words.ts";
 import { type Look, type ProbeContext, type ProbeOf, scope } from "./look.ts";
 
-const LINES_PER_FILE = 3;
+type Hit = Awaited<ReturnType<Snapshot["grep"]>>[number];
+
+const LINES_PER_FILE = 10;
+const COMMENT = /^\s*(\/\/|\/\*|\*\s|#\s|--\s)/;
 const KB = 1024;
 const TODO = "(#|//|/\\*|\\*|--|;|%)[[:space:]]*@?(TODO|FIXME|HACK|XXX)([^[:alnum:]_]|$)";
 
 export function todos(probe: ProbeOf<"todos">, context: ProbeContext): Promise<Look> {
-  return search({ ...probe, pattern: TODO }, "TODO comments", context);
+  const inScope = scope(probe.files);
+  return search({ pattern: TODO, sought: "TODO comments", counts: ({ path }) => inScope(path) }, context);
 }
 
-export function grep(probe: ProbeOf<"grep">, context: ProbeContext): Promise<Look> {
-  return search(probe, "lines that this task looks for", context);
+export function grep({ pattern, files }: ProbeOf<"grep">, context: ProbeContext): Promise<Look> {
+  const inScope = scope(files);
+  // A search of the source is after what the code does, and comments mention anything.
+  const counts = ({ path, text }: Hit): boolean => inScope(path) && (files !== undefined || !COMMENT.test(text));
+  return search({ pattern, sought: "lines that this task looks for", counts }, context);
 }
 
 export async function files(probe: ProbeOf<"files">, { snapshot }: ProbeContext): Promise<Look> {
@@ -26,12 +34,10 @@ export async function files(probe: ProbeOf<"files">, { snapshot }: ProbeContext)
 }
 
 async function search(
-  probe: { pattern: string; files?: string[] },
-  sought: string,
+  { pattern, sought, counts }: { pattern: string; sought: string; counts(hit: Hit): boolean },
   { snapshot }: ProbeContext,
 ): Promise<Look> {
-  const inScope = scope(probe.files);
-  const hits = (await snapshot.grep(probe.pattern, LINES_PER_FILE)).filter((hit) => inScope(hit.path));
+  const hits = (await snapshot.grep(pattern, LINES_PER_FILE)).filter(counts);
   // Every file's first hit comes before any second one, so that cut evidence still spans the repo.
   const seen = new Map<string, number>();
   const ranked = hits.map((hit) => {
