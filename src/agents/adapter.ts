@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { Env } from "../config/home.ts";
 import type { AgentConfig, ProviderConfig } from "../config/provider-schema.ts";
 import type { ProcessResult } from "../sandbox/sandbox.ts";
 import type { AgentEnd, AgentEvent, AgentRequest } from "./agent.ts";
@@ -7,7 +8,7 @@ import type { AgentEnd, AgentEvent, AgentRequest } from "./agent.ts";
 export interface Setup {
   provider: ProviderConfig;
   agent: AgentConfig;
-  env: Readonly<Record<string, string | undefined>>;
+  env: Env;
   stateDir: string;
   addSecret(secret: string): void;
   /** The forge's token, where it did not come from `env`. */
@@ -49,14 +50,16 @@ export interface Launch {
   writable?: string[];
   /** Set where tokens are told only at the end, so that time must stand in for them. */
   tokensComeLast?: boolean;
-  /** Aborts once the adapter has seen enough, though no line said so. */
-  enough?: AbortSignal;
   read(line: string): Observation[];
+  /** What stdout does not tell, such as the counts in a CLI's own log. Asked every `POLL_MS`, and at the end. */
+  poll?(): Observation[];
   /** What else can be learned once the process is gone. */
   finish?(result: ProcessResult): Observation[];
   /** Called last, however the run went. */
   release?(): void;
 }
+
+export const POLL_MS = 100;
 
 export interface Adapter {
   launch(run: Run): Launch | Promise<Launch>;

@@ -147,7 +147,8 @@ function rateLimit(info: z.infer<typeof rateLimitSchema>): Observation[] {
   });
   const seen: Observation[] = windows.length > 0 ? [{ kind: "quota", signal: { kind: "windows", windows } }] : [];
   const overage = info.isUsingOverage || info.rateLimitType === "overage";
-  if (!overage && info.status !== "rejected") return seen;
+  // A plain 429 is reported as rejected too, but names no window.
+  if (!overage && (info.status !== "rejected" || !(info.rateLimitType || info.resetsAt))) return seen;
 
   const end: AgentEnd = {
     end: "refused",

@@ -10,8 +10,6 @@ const QUIET = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
   DISABLE_AUTOUPDATER: "1",
-  // Otherwise `@/some/path` in a prompt sends that file to the model.
-  CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
   CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
   // The reason for a refusal is printed only after the last try.
   CLAUDE_CODE_MAX_RETRIES: "3",
@@ -36,18 +34,20 @@ export function claude(setup: Setup): Adapter {
       mkdirSync(configDir, { recursive: true });
       writeFileSync(shellEnv, `unset ${Object.keys(login).join(" ")}\n`);
       return {
-        argv: [program.path, `--model=${model}`, ...flags(run)],
+        argv: [program, `--model=${model}`, ...flags(run)],
         env: {
           ...QUIET,
           ...login,
           ...(url && { ANTHROPIC_BASE_URL: url }),
           ...(endpoint && everyTierAs(model)),
+          // `@path` in a prompt attaches that file. The list of a plugin's skills is an attachment too.
+          ...(!run.plugins?.length && { CLAUDE_CODE_DISABLE_ATTACHMENTS: "1" }),
           CLAUDE_CONFIG_DIR: configDir,
           CLAUDE_ENV_FILE: shellEnv,
         },
         stdin: taskPrompt(run),
         hosts: [hostOf(url ?? "https://api.anthropic.com")],
-        readable: [...program.readable, ...(run.plugins ?? [])],
+        readable: [...(run.plugins ?? [])],
         read: claudeReader({ onSubscription: !endpoint }),
       };
     },

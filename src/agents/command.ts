@@ -1,10 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { z } from "zod";
+import { resolvePath } from "../config/home.ts";
 import { SECOND } from "../model/time.ts";
-import type { Adapter, Launch, Observation, Run, Setup } from "./adapter.ts";
+import { type Adapter, type Launch, type Observation, POLL_MS, type Run, type Setup } from "./adapter.ts";
 import { answerIn, lastJsonObject } from "./answer.ts";
-import { expandHome, findProgram } from "./program.ts";
+import { findProgram, shownPath } from "./program.ts";
 import { promptWithSchema } from "./prompt.ts";
 
 /** How long a program may stay silent after a whole answer before that is taken as its last word. */
@@ -16,16 +17,16 @@ const usageSchema = z.object({ usage: z.object({ tokens: z.number().min(0).max(N
 
 export function command(setup: Setup): Adapter {
   const [name = "", ...rest] = setup.agent.command ?? [];
-  const remedy = "Give agent.command as a list: the program, then each argument.";
-  const program = findProgram(setup, name, remedy);
-  const args = rest.map((arg) => expandHome(setup, arg));
+  const program = findProgram(setup, name, "Give agent.command as a list: the program, then each argument.");
+  const args = rest.map((arg) => (/^~\/[^\n]*$/.test(arg) ? resolvePath(arg, "/") : arg));
   const files = args
     .map((arg) => arg.replace(/^--?[\w-]+=/, ""))
-    .filter((path) => isAbsolute(path) && existsSync(path) && statSync(path).isFile());
+    .filter((path) => isAbsolute(path) && existsSync(path) && statSync(path).isFile())
+    .map((path) => shownPath(setup, path));
 
   return {
     launch: (run) => ({
-      argv: [program.path, ...args],
+      argv: [program, ...args],
       env: {
         NIGHTSHIFT_STEP: run.step,
         ...(run.model && { NIGHTSHIFT_MODEL: run.model }),
@@ -33,37 +34,37 @@ export function command(setup: Setup): Adapter {
       },
       stdin: promptWithSchema(run),
       hosts: [],
-      readable: [...program.readable, ...files],
+      readable: files,
       tokensComeLast: true,
       ...outputReader(run),
     }),
   };
 }
 
-function outputReader(run: Run): Pick<Launch, "read" | "finish" | "enough" | "release"> {
+function outputReader(run: Run): Pick<Launch, "read" | "poll" | "finish"> {
   const required = z.array(z.string()).catch([]).parse(run.answerSchema.required);
-  const enough = new AbortController();
   let output = "";
-  const hasAnswered = (): boolean => {
+  let silentPolls = 0;
+
+  /** For a program that answers and then does not exit. */
+  function lastWord(): Observation[] {
     const answer = /\}\s*(```\s*)?$/.test(output.slice(-100)) ? lastJsonObject(output) : undefined;
-    return answer !== undefined && required.every((key) => key in answer);
-  };
-  const linger = setTimeout(() => hasAnswered() && enough.abort(), LINGER_MS);
+    return answer && required.every((key) => key in answer) ? [{ kind: "end", end: { end: "answered", answer } }] : [];
+  }
 
   return {
-    enough: enough.signal,
-    release: () => clearTimeout(linger),
     read(line) {
       output += `${line}\n`;
-      linger.refresh();
+      silentPolls = 0;
       if (output.length <= MOST_OUTPUT) return [];
       return [{ kind: "end", end: { end: "no-answer", detail: "The agent printed more than 32 MB" } }];
     },
+    poll: () => (++silentPolls === LINGER_MS / POLL_MS ? lastWord() : []),
     finish(result) {
       const tokens = usageSchema.safeParse(lastJsonObject(output)).data?.usage.tokens;
-      const seen: Observation[] = tokens === undefined ? [] : [{ kind: "usage", tokens: Math.ceil(tokens) }];
-      const lingered = enough.signal.aborted || (result.end === "idle" && hasAnswered());
-      return result.exitCode === 0 || lingered ? [...seen, { kind: "end", end: answerIn(output) }] : seen;
+      const usage: Observation[] = tokens === undefined ? [] : [{ kind: "usage", tokens: Math.ceil(tokens) }];
+      if (result.exitCode === 0) return [...usage, { kind: "end", end: answerIn(output) }];
+      return result.end === "idle" ? [...usage, ...lastWord()] : usage;
     },
   };
 }

@@ -1,6 +1,6 @@
 import { formatDuration, MINUTE, SECOND } from "../model/time.ts";
 import type { ProcessLimits, ProcessResult, Sandbox } from "../sandbox/sandbox.ts";
-import type { Adapter, Launch, Run } from "./adapter.ts";
+import { type Adapter, type Launch, POLL_MS, type Run } from "./adapter.ts";
 import type { AgentEnd, AgentResult } from "./agent.ts";
 import { Watch } from "./watch.ts";
 
@@ -15,9 +15,26 @@ export interface Grants {
 }
 
 export async function drive(sandbox: Sandbox, adapter: Adapter, grants: Grants, run: Run): Promise<AgentResult> {
-  const launch = await adapter.launch(run);
+  let launch: Launch;
   try {
-    const watch = new Watch(run);
+    launch = await adapter.launch(run);
+  } catch (error) {
+    if (run.signal.aborted) return { end: "aborted", tokens: null };
+    throw error;
+  }
+  const watch = new Watch(run);
+  const over = new AbortController();
+  let failure: unknown;
+  const polling = setInterval(() => {
+    try {
+      watch.see(launch.poll?.() ?? []);
+    } catch (error) {
+      failure ??= error;
+    }
+    if (watch.end || failure) over.abort();
+  }, POLL_MS);
+
+  try {
     const limits = limitsFor(launch, run);
     const checkout = (access: Run["access"]): string[] => (run.access === access ? [run.checkout] : []);
     const result = await sandbox.run({
@@ -31,15 +48,17 @@ export async function drive(sandbox: Sandbox, adapter: Adapter, grants: Grants, 
       hosts: [...launch.hosts, ...grants.hosts],
       limits,
       outputFile: run.transcriptFile,
-      signal: launch.enough ? AbortSignal.any([run.signal, launch.enough]) : run.signal,
+      signal: AbortSignal.any([run.signal, over.signal]),
       onLine(line) {
         watch.see(launch.read(line));
         return watch.end ? "stop" : undefined;
       },
     });
-    watch.see(launch.finish?.(result) ?? []);
+    if (failure) throw failure;
+    watch.see([...(launch.poll?.() ?? []), ...(launch.finish?.(result) ?? [])]);
     return { ...(watch.end ?? unexplainedEnd(result, limits, run)), tokens: watch.tokens };
   } finally {
+    clearInterval(polling);
     launch.release?.();
   }
 }
@@ -47,7 +66,12 @@ export async function drive(sandbox: Sandbox, adapter: Adapter, grants: Grants, 
 function limitsFor({ tokensComeLast }: Launch, { limits }: Run): ProcessLimits {
   if (!tokensComeLast) return limits;
   const tokensLastMs = Math.max(MINUTE, (limits.tokens / TOKENS_PER_SECOND) * SECOND);
-  return { ...limits, totalMs: Math.min(limits.totalMs, Math.round(tokensLastMs)) };
+  // Many such programs print nothing before their answer either.
+  return {
+    ...limits,
+    firstOutputMs: limits.firstOutputMs && Math.max(limits.firstOutputMs, limits.idleMs ?? 0),
+    totalMs: Math.min(limits.totalMs, Math.round(tokensLastMs)),
+  };
 }
 
 /** The end of a run whose own output did not say how it went. */

@@ -1,18 +1,22 @@
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import type { AgentConfig, CliName, ProviderConfig } from "../config/provider-schema.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { Adapter, AdapterFactory, Setup } from "./adapter.ts";
 import type { Agent } from "./agent.ts";
 import { claude } from "./claude.ts";
+import { codex } from "./codex.ts";
 import { command } from "./command.ts";
-import { grantedEnv, setupError } from "./credentials.ts";
+import { copilot } from "./copilot.ts";
+import { grantedEnv } from "./credentials.ts";
 import { drive, type Grants } from "./driver.ts";
-import { expandHome } from "./program.ts";
+import { opencode } from "./opencode.ts";
+import { shownPath } from "./program.ts";
 
-const ADAPTERS: Readonly<Partial<Record<CliName | "command", AdapterFactory>>> = {
+const ADAPTERS: Readonly<Record<CliName | "command", AdapterFactory>> = {
   command,
   claude,
+  codex,
+  copilot,
+  opencode,
 };
 
 const DEFAULT_AGENT: AgentConfig = { env: [], hosts: [], paths: [] };
@@ -41,14 +45,10 @@ export function createAgent({ sandbox, ...options }: AgentOptions): Agent {
 
 function prepare(setup: Setup): { adapter: Adapter; grants: Grants } {
   const { agent, provider } = setup;
-  const paths = agent.paths.map((path) => resolve(setup.stateDir, expandHome(setup, path)));
-  const missing = paths.find((path) => !existsSync(path));
-  if (missing) throw setupError("agent-path", `${missing} does not exist`, "Correct it in agent.paths.");
+  const paths = agent.paths.map((path) => shownPath(setup, path));
   const grants = { env: grantedEnv(setup), hosts: agent.hosts, paths };
   const name = agent.command ? "command" : (agent.kind ?? ownCli(provider));
-  const factory = ADAPTERS[name];
-  if (!factory) throw setupError("agent-missing", `${name} is not supported`, "Use claude or a command.");
-  return { adapter: factory(setup), grants };
+  return { adapter: ADAPTERS[name](setup), grants };
 }
 
 function ownCli({ kind }: ProviderConfig): CliName {

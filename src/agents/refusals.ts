@@ -13,17 +13,18 @@ const ZAI_CODES: readonly [RegExp, Refusal][] = [
 /** Claude Code passes on an error's message but not its code, and Codex has only prose. The first match decides. */
 const WORDINGS: readonly [RegExp, Refusal][] = [
   [/fair[- ]us(e|age)|公平使用/i, "fair-use"],
+  [/not your usage limit/i, "throttled"],
   [/usage limit|hit your .{0,30}limit|limit exhausted|quota[ _]exceeded|limit will reset|使用上限/i, "spent"],
   [
     /credit balance|insufficient balance|(plan|package) has expired|plan does not .{0,20}include|余额不足|已到期/i,
     "auth",
   ],
-  [/not logged in|(log|sign) in again|refresh token|no authentication information/i, "auth"],
   [
     /overloaded|high demand|connection (error|failed|refused)|(unable to|cannot) connect|stream disconnected/i,
     "unavailable",
   ],
   [/error sending request|timed out/i, "unavailable"],
+  [/not logged in|(log|sign) in again|refresh token|no authentication information/i, "auth"],
 ];
 
 function byStatus(status: number): Refusal | undefined {

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { isAbsolute, relative, resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import type { FileRead } from "./adapter.ts";
 
 const LARGE_BYTES = 16_000;
@@ -22,14 +22,15 @@ export class Rereading {
     this.checkout = checkout;
   }
 
-  progress(): void {
-    for (const seen of this.files.values()) seen.repeats = 0;
+  /** The edit may have failed, so the file itself counts as progress only once it has changed on disk. */
+  edited(path: string): void {
+    this.progress(this.inCheckout(path));
   }
 
   /** The file's path in the checkout, once it has been reread too often. */
   note(read: FileRead): string | undefined {
-    const path = relative(this.checkout, resolve(this.checkout, read.path));
-    const stats = path.startsWith("../") || isAbsolute(path) ? undefined : statOf(resolve(this.checkout, path));
+    const path = this.inCheckout(read.path);
+    const stats = path.startsWith("../") ? undefined : statOf(resolve(this.checkout, path));
     if (!stats) return undefined;
 
     const version = `${stats.size} ${stats.mtimeMs}`;
@@ -43,6 +44,14 @@ export class Rereading {
     if (before.length === 0) this.progress();
     else if (stats.size >= LARGE_BYTES && (same || read.to - read.from >= LONG_READ)) seen.repeats++;
     return seen.repeats >= MOST_REPEATS ? path : undefined;
+  }
+
+  private progress(except?: string): void {
+    for (const [path, seen] of this.files) if (path !== except) seen.repeats = 0;
+  }
+
+  private inCheckout(path: string): string {
+    return relative(this.checkout, resolve(this.checkout, path));
   }
 }
 

@@ -3,7 +3,9 @@ import type { FileRead, Observation } from "./adapter.ts";
 import type { AgentEnd, AgentRequest } from "./agent.ts";
 import { Rereading, shellReads } from "./rereading.ts";
 
+/** A stray denial in a long run is no fault. Denials in this many of the last few turns are. */
 const MOST_DENIALS = 3;
+const RECENT_TURNS = 6;
 
 type Watched = Pick<AgentRequest, "checkout" | "limits" | "onEvent">;
 
@@ -13,7 +15,8 @@ export class Watch {
   tokens: number | null = null;
   private contextShare = 0;
   private turns = 0;
-  private denials = 0;
+  private deniedTurns: number[] = [];
+  private refused = false;
   private readonly request: Watched;
   private readonly rereading: Rereading;
 
@@ -25,9 +28,10 @@ export class Watch {
   see(observations: readonly Observation[]): void {
     for (const observation of observations) {
       const end = this.judge(observation);
-      if (!end || this.end) continue;
-      this.end = end;
-      if (end.end !== "refused") continue;
+      this.end ??= end;
+      // A refusal that comes too late to end this run must still hold back the next.
+      if (end?.end !== "refused" || this.refused) continue;
+      this.refused = true;
       const { refusal, detail, resetsAt } = end;
       this.request.onEvent({ kind: "quota", signal: { kind: "refusal", refusal, detail, resetsAt } });
     }
@@ -50,11 +54,11 @@ export class Watch {
         this.turns++;
         return this.overLimit();
       case "denied":
-        if (++this.denials < MOST_DENIALS) return undefined;
-        return { end: "stopped", limit: "denials", detail: `${this.denials} tool calls were denied: ${seen.detail}` };
+        this.deniedTurns = this.deniedTurns.filter((turn) => turn < this.turns && turn > this.turns - RECENT_TURNS);
+        if (this.deniedTurns.push(this.turns) < MOST_DENIALS) return undefined;
+        return { end: "stopped", limit: "denials", detail: `The agent was denied again and again: ${seen.detail}` };
       case "edit":
-        this.denials = 0;
-        this.rereading.progress();
+        this.rereading.edited(seen.path);
         return this.used("edit", seen.path);
       case "read":
         return this.used("read", seen.read.path, [seen.read]);
