@@ -1,4 +1,5 @@
 import type { Env } from "../config/home.ts";
+import { once } from "../model/async.ts";
 import { usageError } from "../model/errors.ts";
 import type { Clock } from "../model/time.ts";
 import { createApi } from "./api.ts";
@@ -10,7 +11,7 @@ import { createOffers } from "./offers.ts";
 import { createLister } from "./paging.ts";
 import { createPullRequests } from "./pulls.ts";
 import { createRepos } from "./repos.ts";
-import { once, type Session } from "./session.ts";
+import type { Session } from "./session.ts";
 import { at } from "./shapes.ts";
 import { createThreads } from "./threads.ts";
 import { findToken, readAccount } from "./token.ts";

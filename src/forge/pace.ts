@@ -1,20 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { createMutex, type Mutex } from "../model/async.ts";
 
 /** Runs calls one after another, and leaves `gapMs` between the end of one and the start of the next. */
-export function createQueue(gapMs: number): <T>(call: () => Promise<T>) => Promise<T> {
-  let tail: Promise<unknown> = Promise.resolve();
+export function createQueue(gapMs: number): Mutex {
+  const inTurn = createMutex();
   let endedAt = Number.NEGATIVE_INFINITY;
-  return (call) => {
-    const turn = tail.then(async () => {
+  return (call) =>
+    inTurn(async () => {
       const wait = endedAt + gapMs - performance.now();
       if (wait > 0) await sleep(wait);
       return call().finally(() => {
         endedAt = performance.now();
       });
     });
-    tail = turn.catch(() => undefined);
-    return turn;
-  };
 }
 
 /** Calls with the same key run one after another. */

@@ -13,18 +13,6 @@ export interface Session {
   viewer(): Promise<string>;
 }
 
-/** Asks once, and again only after a failure. */
-export function once<T>(ask: () => Promise<T>): () => Promise<T> {
-  let answer: Promise<T> | undefined;
-  return () => {
-    answer ??= ask().catch((error) => {
-      answer = undefined;
-      throw error;
-    });
-    return answer;
-  };
-}
-
 /** Anyone can paste a marker, so it counts only in what the token's account wrote. */
 export function ownMarker(raw: Pick<RawAuthored, "user" | "body">, viewer: string): Marker | undefined {
   const author = loginOf(raw.user);

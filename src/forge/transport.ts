@@ -42,7 +42,8 @@ async function proxiedFetch(env: Env, timeoutMs: number): Promise<typeof fetch> 
   const setting = (name: string): string => env[name] || env[name.toUpperCase()] || "";
   const proxies = { httpProxy: proxyUrl(setting("http_proxy")), httpsProxy: proxyUrl(setting("https_proxy")) };
   if (!proxies.httpProxy && !proxies.httpsProxy) return fetch;
-  const undici = await import("undici");
+  // Once bundled, a CommonJS package has only its default export.
+  const undici = (await import("undici")).default;
   const dispatcher = new undici.EnvHttpProxyAgent({
     ...proxies,
     noProxy: setting("no_proxy"),
