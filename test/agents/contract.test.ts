@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { git } from "../support/git.ts";
 import { type ModelStep, TOKENS_PER_REPLY } from "../support/model-server.ts";
 import { parts } from "../support/parts.ts";
 import { writeFiles } from "../support/temp.ts";
@@ -48,6 +49,7 @@ for (const [name, provider] of Object.entries(PROVIDERS)) {
   describe.skipIf(!parts.bwrap || !provider.agent.path)(name, () => {
     test("edits, answers and counts its tokens, while the repo's settings and the credential stay out", async () => {
       const { checkout, home, runScripted, events, secrets } = rig();
+      git(checkout, "init");
       writeFiles(checkout, projectSettings(home));
       writeFiles(home, projectSettings(home));
       const { result, requests } = await runScripted(
