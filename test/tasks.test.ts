@@ -102,6 +102,7 @@ describe("a user's task", () => {
     [{ probe: { kind: "weather" } }, "probe.kind"],
     [{ applies: { files: [] } }, "applies.files"],
     [{ id: undefined }, "id"],
+    [{ id: "../up" }, "id"],
     [{ instructions: undefined }, "instructions"],
   ])("is refused with %j, at %s", (change, key) => {
     const issues = taskSchema.safeParse({ ...minimal, ...change }).error?.issues;

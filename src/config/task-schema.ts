@@ -65,7 +65,7 @@ const MAX_SUMMARY = 120;
 
 export const taskSchema = z
   .strictObject({
-    id: text.pipe(z.string().regex(/^[a-z0-9]+(-[a-z0-9]+)*$/, "expected lower-case words joined by hyphens")),
+    id: text.refine((id) => /^[a-z0-9]+(-[a-z0-9]+)*$/.test(id), "expected lower-case words joined by hyphens"),
     name: text.default("").describe("Shown in titles. By default, the id in words."),
     summary: text.default("").describe("The aim, in one line. By default, the start of the instructions."),
     category: oneOf(CATEGORIES),

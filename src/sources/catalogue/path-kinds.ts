@@ -61,7 +61,7 @@ const VENDORED =
   /(^|\/)(node_modules|bower_components|_?vendor(ed)?|third[-_]?party|3rdparty|Pods|\.yarn|\.?venv|site-packages)\//i;
 const GENERATED_FOLDER = /(^|\/)(dist|generated|__generated__|__snapshots__|__pycache__|\.next)\/|^(target|coverage)\//;
 const GENERATED_FILE =
-  /(\.min\.(js|css)|\.(js|css)\.map|\.snap|\.lockb?|[-.]lock\.(json|ya?ml)|\bgo\.sum|\.pb\.\w+|_pb2(_grpc)?\.pyi?|[._](gen|generated)\.\w+|\.g\.dart)$/;
+  /(\.min\.(js|css)|\.(js|css)\.map|\.snap|\.lockb?|[-.]lock\.(json|ya?ml)|\b(go\.sum|gradlew|mvnw)|\.pb\.\w+|_pb2(_grpc)?\.pyi?|[._](gen|generated)\.\w+|\.g\.dart)$/;
 const TEST_MATERIAL = /(^|\/)((tests?|specs?|__tests__|e2e)\/|conftest\.py$)/;
 const SAMPLE = /(^|\/)(_?examples?|demos?)\/|^docs\//;
 /** A command has no extension and, unlike `LICENSE` or `Makefile`, a lower-case name. */
