@@ -1,0 +1,94 @@
+import { MINUTE } from "../../model/time.ts";
+
+/** What our own work costs and how fast it goes. Points are percent of the finest window. */
+export interface Costs {
+  /** Points per token. The highest is the one to fear where a mistake is billed: some plans charge more at peak hours. */
+  price: { usual: number; highest: number } | null;
+  /** Tokens per millisecond with every lane busy. */
+  speed: number | null;
+  /** How long agents usually run before the quota is read again. */
+  stepTime: number;
+  /** How far the readings run behind our work. */
+  lag: number;
+  /** The recent samples behind those four. */
+  samples: { prices: number[]; speeds: number[]; stepTimes: number[]; lags: number[] };
+  /** The burn whose price is being measured. */
+  burn: { points: number; tokens: number };
+  /** The stretch of work whose speed is being measured. */
+  stretch: { tokens: number; ms: number; stepTime: number };
+}
+
+const SAMPLES_KEPT = 20;
+/** Percentages are whole, so a smaller movement says little. */
+const FIRST_PRICE_POINTS = 3;
+const PRICE_POINTS = 8;
+const STRETCH = 30 * MINUTE;
+/** Rounding alone looks like a lag of a minute or two. */
+const LEAST_LAG = 2.5 * MINUTE;
+const LAG_MARGIN = 1.1;
+
+export const NO_COSTS: Costs = {
+  price: null,
+  speed: null,
+  stepTime: 0,
+  lag: 0,
+  samples: { prices: [], speeds: [], stepTimes: [], lags: [] },
+  burn: { points: 0, tokens: 0 },
+  stretch: { tokens: 0, ms: 0, stepTime: 0 },
+};
+
+export function addToBurn(costs: Costs, points: number, tokens: number): Costs {
+  const burn = { points: costs.burn.points + points, tokens: costs.burn.tokens + tokens };
+  if (costs.samples.prices.length > 0 || burn.points < FIRST_PRICE_POINTS || burn.tokens === 0) {
+    return { ...costs, burn };
+  }
+  const first = burn.points / burn.tokens;
+  return { ...costs, burn, price: { usual: first, highest: first } };
+}
+
+/** Whole burns are priced, because within one the percentages and our count of tokens run ahead of each other. */
+export function endBurn(costs: Costs, tokensNeverShown: number): Costs {
+  const { points } = costs.burn;
+  const tokens = Math.max(costs.burn.tokens / 2, costs.burn.tokens - tokensNeverShown);
+  if (points < PRICE_POINTS || tokens === 0) return costs;
+  const prices = keep(costs.samples.prices, points / tokens);
+  // The owner's work can only add to a burn's price, so the cheaper burns are the true ones.
+  const price = { usual: quantile(prices, 0.2), highest: quantile(prices, 1) };
+  return { ...costs, price, samples: { ...costs.samples, prices }, burn: NO_COSTS.burn };
+}
+
+export function addToStretch(costs: Costs, tokens: number, ms: number): Costs {
+  const { stretch: before, samples } = costs;
+  const stretch = { tokens: before.tokens + tokens, ms: before.ms + ms, stepTime: Math.max(before.stepTime, ms) };
+  const speed = stretch.tokens / stretch.ms;
+  if (stretch.ms < STRETCH) {
+    const first = samples.speeds.length === 0 && stretch.ms >= MINUTE;
+    return first ? { ...costs, stretch, speed, stepTime: stretch.stepTime } : { ...costs, stretch };
+  }
+  const speeds = keep(samples.speeds, speed);
+  const stepTimes = keep(samples.stepTimes, stretch.stepTime);
+  return {
+    ...costs,
+    // The slower stretches are those in which lanes stood idle.
+    speed: quantile(speeds, 0.75),
+    stepTime: quantile(stepTimes, 0.5),
+    samples: { ...samples, speeds, stepTimes },
+    stretch: NO_COSTS.stretch,
+  };
+}
+
+/** `unshown` is how many of our points the readings had yet to show, some way into a burn. */
+export function addLag(costs: Costs, unshown: number): Costs {
+  if (!costs.price || !costs.speed) return costs;
+  const lags = keep(costs.samples.lags, unshown / (costs.price.usual * costs.speed));
+  const lag = quantile(lags, 0.6);
+  return { ...costs, lag: lag < LEAST_LAG ? 0 : lag * LAG_MARGIN, samples: { ...costs.samples, lags } };
+}
+
+function keep(samples: number[], sample: number): number[] {
+  return [...samples.slice(1 - SAMPLES_KEPT), sample];
+}
+
+function quantile(samples: number[], share: number): number {
+  return samples.toSorted((a, b) => a - b)[Math.round(share * (samples.length - 1))] ?? 0;
+}
