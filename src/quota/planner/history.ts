@@ -82,7 +82,7 @@ export function advance(history: History, finest: TimedWindow, last: History["la
 
   const burnBeganAt = tokens > 0 && resting ? from : history.burnBeganAt;
   const lagTestAt = burnBeganAt + LAG_TEST_AFTER;
-  if (tokens > 0 && moved !== null && from < lagTestAt && lagTestAt <= last.at) costs = addLag(costs, -balance);
+  if (tokens > 0 && moved !== null && from < lagTestAt && lagTestAt <= last.at) costs = addLag(costs, 0 - balance);
   const fade = Math.exp(-ms / RECENT_PACE_MEMORY);
   return {
     finest: history.finest,
