@@ -22,6 +22,16 @@ export interface ProcessRequest {
   signal?: AbortSignal;
 }
 
+/** A trusted program that runs outside the sandbox. */
+export interface HostRequest extends Omit<ProcessRequest, "env" | "onLine"> {
+  /** Its whole environment. `argv[0]` is looked up on this PATH. */
+  env?: Readonly<Record<string, string | undefined>>;
+  /** Leaves stdin open after `stdin`, so that `onLine` can answer. */
+  keepStdinOpen?: boolean;
+  /** As for any process. `write` sends text to stdin as it is, so end a line with a newline. */
+  onLine?: (line: string, write: (text: string) => void) => "stop" | undefined;
+}
+
 export interface SandboxRequest extends ProcessRequest {
   /** The private home. It is writable. */
   home: string;
