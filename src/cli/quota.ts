@@ -1,10 +1,8 @@
-import { loadEnv } from "../config/env.ts";
-import { findHome, type Home } from "../config/home.ts";
-import { loadConfig } from "../config/load.ts";
+import type { Home } from "../config/home.ts";
 import { outsideSchedule } from "../config/schedule.ts";
 import { describeError, usageError } from "../model/errors.ts";
 import { type Account, openAccounts } from "../quota/account.ts";
-import { openStore } from "../store/store.ts";
+import { type Context, openContext } from "../shift/context.ts";
 import type { DefineCommand } from "./command.ts";
 import { checkLine, describeQuota, type Standing, toJson } from "./quota-view.ts";
 
@@ -20,17 +18,17 @@ export const quotaCommand: DefineCommand = (command, terminal) => {
     .option("--json", "print JSON")
     .option("--unblock <name>", "let a provider run again after a fair-use refusal or an account mismatch")
     .action(async (options: Options) => {
-      const home = findHome(terminal.env);
-      const config = loadConfig(home);
-      const { env } = loadEnv(home, terminal.env);
-      const accounts = openAccounts({ config, env, store: openStore(home, Date.now), clock: Date.now });
+      const context = openContext(terminal.env);
+      const { home, store, clock } = context;
+      const besideShift = store.jobs.unfinished().some((job) => job.state === "running");
+      const accounts = openAccounts({ ...context, besideShift });
       if (options.unblock !== undefined) terminal.warn(unblock(accounts, options.unblock));
 
-      const standings = await Promise.all(accounts.map((account) => standingOf(account, config.schedule)));
+      const standings = await Promise.all(accounts.map((account) => standingOf(account, context)));
       if (options.json) terminal.printJson(toJson(standings));
       else if (standings.length === 0) terminal.print(`${options.check ? "SKIP: " : ""}${howToAddOne(home)}`);
       else if (options.check) terminal.print(checkLine(standings));
-      else terminal.print(describeQuota(standings, { now: Date.now(), styled: terminal.colour }));
+      else terminal.print(describeQuota(standings, { now: clock(), styled: terminal.colour }));
 
       for (const { name, verdict } of standings) {
         if (!verdict.needsUser) continue;
@@ -40,10 +38,10 @@ export const quotaCommand: DefineCommand = (command, terminal) => {
     });
 };
 
-async function standingOf(account: Account, schedule: string | undefined): Promise<Standing> {
+async function standingOf(account: Account, { config, clock }: Context): Promise<Standing> {
   const { name, provider } = account;
   const verdict = await account.ask("surplus");
-  const closed = verdict.needsUser ? undefined : outsideSchedule(schedule, Date.now());
+  const closed = verdict.needsUser ? undefined : outsideSchedule(config.schedule, clock());
   const standing = { name, verdict, expires: provider.kind !== "budget" };
   if (!closed) return standing;
   const nextBurnAt = (verdict.nextBurnAt ?? 0) >= closed.until ? verdict.nextBurnAt : null;

@@ -7,9 +7,9 @@ import { type Clock, DAY } from "../model/time.ts";
 import type { Store } from "../store/store.ts";
 import { oneLine } from "./fault.ts";
 import { activeHold, addHold, explainHold, holdForMismatch, holdForRefusal, isDisproved } from "./holds.ts";
-import { openMemory } from "./memory.ts";
+import { type Measurement, openMemory } from "./memory.ts";
 import { createMeter, type Meter } from "./meter.ts";
-import { DEFAULT_SETTINGS } from "./planner/index.ts";
+import { DEFAULT_SETTINGS, observe } from "./planner/index.ts";
 import { judgeBudget } from "./providers/budget.ts";
 import { openProvider } from "./providers/index.ts";
 import { ceilingsOf, judge, NO_READING, skip, soleModel, type Verdict } from "./verdict.ts";
@@ -42,19 +42,26 @@ interface AccountParts {
   env: Env;
   store: Pick<Store, "state" | "spend" | "readings">;
   clock: Clock;
+  /** Another process is running steps. Their tokens are unknown here and would pass for the owner's, so learn nothing. */
+  besideShift?: boolean;
 }
 
 export function openAccounts(parts: AccountParts): Account[] {
   return parts.config.providers.map((provider) => openAccount(provider, parts));
 }
 
-function openAccount(provider: ProviderConfig, { config, env, store, clock }: AccountParts): Account {
+function openAccount(provider: ProviderConfig, { config, env, store, clock, besideShift }: AccountParts): Account {
   const name = provider.name ?? provider.kind;
   const memory = openMemory(store.state, name);
   const spentSince = (at: number, load: Load): number => store.spend.since(name, at) + (load.unrecordedTokens ?? 0);
   let meter: Meter | undefined;
   /** Not stored, so that the next tick tries a mended login. */
   let refusedLogin: NightshiftError | undefined;
+
+  function onReading({ reading, botTokens }: Measurement): void {
+    store.readings.add(name, reading);
+    if (!besideShift) memory.habits.set(observe(memory.habits.get(), reading, botTokens));
+  }
 
   async function byReading(claim: Claim, load: Load): Promise<Verdict> {
     if (provider.kind === "budget") {
@@ -68,12 +75,7 @@ function openAccount(provider: ProviderConfig, { config, env, store, clock }: Ac
       return { ...NO_READING, ...judgeBudget(budget, clock()) };
     }
 
-    meter ??= createMeter({
-      provider: openProvider(provider, env),
-      memory,
-      clock,
-      log: (reading) => store.readings.add(name, reading),
-    });
+    meter ??= createMeter({ provider: openProvider(provider, env), memory, clock, onReading });
     const botTokens = spentSince(0, load);
     const measurement = await meter.measure(botTokens).catch((error: unknown) => {
       if (error instanceof NightshiftError) return error;

@@ -3,18 +3,15 @@ import { type Clock, formatDuration, HOUR, MINUTE } from "../model/time.ts";
 import { QuotaFault } from "./fault.ts";
 import type { SeenWindow } from "./holds.ts";
 import type { Measurement, Memory } from "./memory.ts";
-import { observe } from "./planner/index.ts";
 import type { Provider } from "./providers/provider.ts";
 import { sameWindow, tidyWindows, windowName } from "./windows.ts";
 
-const FIRST_BACK_OFF = 15 * MINUTE;
+const FIRST_BACK_OFF = 20 * MINUTE;
 const LONGEST_BACK_OFF = 4 * HOUR;
 /** How long one failed read answers for every lane, and how long a run's event counts as news. */
 const RECENT = MINUTE;
-/** No read takes this long unless the machine sleeps in the middle of it. */
-const SLEEP = 2 * MINUTE;
 
-/** Decides when a provider is read, and learns from each reading. */
+/** Decides when a provider is read. */
 export interface Meter {
   /** A reading that can be acted on. Throws when there is none. */
   measure(botTokens: number): Promise<Measurement>;
@@ -26,10 +23,11 @@ interface MeterParts {
   provider: Provider;
   memory: Memory;
   clock: Clock;
-  log(reading: Reading): void;
+  /** Is given each new reading, once. */
+  onReading(measurement: Measurement): void;
 }
 
-export function createMeter({ provider, memory, clock, log }: MeterParts): Meter {
+export function createMeter({ provider, memory, clock, onReading }: MeterParts): Meter {
   const { pace } = provider;
   let hasRead = false;
   let inFlight: Promise<Measurement> | undefined;
@@ -41,8 +39,8 @@ export function createMeter({ provider, memory, clock, log }: MeterParts): Meter
 
   function keep(measurement: Measurement): Measurement {
     memory.latest.set(measurement);
-    memory.habits.set(observe(memory.habits.get(), measurement.reading, measurement.botTokens));
-    log(measurement.reading);
+    // A reading that is out of date on arrival would teach nothing true.
+    if (!endedWindow(measurement.reading, measurement.reading.at)) onReading(measurement);
     return measurement;
   }
 
@@ -53,21 +51,23 @@ export function createMeter({ provider, memory, clock, log }: MeterParts): Meter
       reading = await provider.read(readAt);
     } catch (error) {
       failure = { error, at: clock() };
-      if (error instanceof QuotaFault && error.waitMs !== undefined) backOff(error.message, error.waitMs);
+      if (error instanceof QuotaFault) backOff(error);
       throw obstacle() ?? error;
     }
     hasRead = true;
     memory.backOff.set(null);
-    const measurement = { reading, botTokens, readAt };
-    // A reading that is out of date on arrival would teach the planner nothing true.
-    if (!endedWindow(reading, readAt)) return keep(measurement);
-    memory.latest.set(measurement);
-    return measurement;
+    return keep({ reading, botTokens, readAt });
   }
 
-  function backOff(cause: string, askedMs: number): void {
+  function backOff({ message: cause, kind, reach, waitMs }: QuotaFault): void {
+    if (waitMs === undefined) {
+      // A reply that was of no use still counts as a read.
+      const counts = pace.outlivesProcess && kind === "no-data" && reach === "passing";
+      if (counts) memory.backOff.set({ cause, until: clock() + pace.idle, strikes: 0 });
+      return;
+    }
     const strikes = (memory.backOff.get()?.strikes ?? 0) + 1;
-    const wait = Math.min(LONGEST_BACK_OFF, Math.max(askedMs, FIRST_BACK_OFF * 2 ** (strikes - 1)));
+    const wait = Math.min(LONGEST_BACK_OFF, Math.max(waitMs, FIRST_BACK_OFF * 2 ** (strikes - 1)));
     memory.backOff.set({ cause, until: clock() + wait, strikes });
   }
 
@@ -91,10 +91,13 @@ export function createMeter({ provider, memory, clock, log }: MeterParts): Meter
     return reading ? keep({ ...last, reading, botTokens }) : last;
   }
 
+  function isOutrun(last: Measurement, botTokens: number): boolean {
+    return !within(last.readAt, pace.idle) || (botTokens > last.botTokens && !within(last.reading.at, pace.busy));
+  }
+
   function isDue(last: Measurement, botTokens: number): boolean {
-    if (!within(last.readAt, pace.idle)) return true;
-    const overtaken = botTokens > last.botTokens || endedWindow(last.reading, clock()) !== undefined;
-    return overtaken && !within(last.reading.at, pace.busy);
+    const hasEnded = endedWindow(last.reading, clock()) !== undefined;
+    return isOutrun(last, botTokens) || (hasEnded && !within(last.readAt, pace.busy));
   }
 
   async function current(botTokens: number): Promise<Measurement> {
@@ -117,9 +120,9 @@ export function createMeter({ provider, memory, clock, log }: MeterParts): Meter
 
   return {
     async measure(botTokens) {
-      const slept = ({ reading }: Measurement): boolean => !within(reading.at, pace.idle + SLEEP);
       let measurement = await current(botTokens);
-      if (slept(measurement)) measurement = await current(botTokens);
+      // The machine slept during the read, or it was another lane's and began before our latest spend.
+      if (isOutrun(measurement, botTokens)) measurement = await current(botTokens);
       const ended = endedWindow(measurement.reading, clock());
       if (ended) throw new QuotaFault("no-data", `The reading is stale: its ${ended} window has already ended`);
       return measurement;

@@ -54,19 +54,23 @@ async function get(
     maxResponseSize: MAX_BYTES,
   });
   // undici honours a signal only once it is connected, and a proxy may never get that far.
-  const timer = setTimeout(() => void dispatcher.destroy(new Error(`timed out after ${TIMEOUT / SECOND} s`)), TIMEOUT);
+  const deadline = AbortSignal.timeout(TIMEOUT);
+  deadline.addEventListener("abort", () => void dispatcher.destroy());
   try {
     const headers = { authorization, accept: "application/json", "user-agent": "nightshift" };
     const response = await request(url, { dispatcher, headers });
     const retryAfter = Number(response.headers["retry-after"]) || 0;
     return { status: response.statusCode, retryAfter, text: await response.body.text() };
+  } catch (error) {
+    throw deadline.aborted ? new Error(`timed out after ${TIMEOUT / SECOND} s`) : error;
   } finally {
-    clearTimeout(timer);
     await dispatcher.destroy();
   }
 }
 
 /** A failed connection to a host with several addresses has a code and no message. */
 function explain(error: unknown): string {
-  return describeError(error) || String((error as NodeJS.ErrnoException).code);
+  const { code } = error as NodeJS.ErrnoException;
+  if (code === "ERR_INVALID_URL") return "HTTPS_PROXY or HTTP_PROXY is not a URL";
+  return describeError(error) || String(code);
 }

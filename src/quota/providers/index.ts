@@ -1,5 +1,7 @@
 import type { Env } from "../../config/home.ts";
 import type { ProviderConfig } from "../../config/provider-schema.ts";
+import { claudeProvider } from "./claude.ts";
+import { codexProvider } from "./codex.ts";
 import { copilotProvider } from "./copilot.ts";
 import type { Provider } from "./provider.ts";
 import { zaiProvider } from "./zai.ts";
@@ -9,8 +11,9 @@ export function openProvider(config: Exclude<ProviderConfig, { kind: "budget" }>
     case "zai":
       return zaiProvider(config.api_url, config.key_env, env);
     case "claude":
+      return claudeProvider(config.agent?.path ?? "claude", env);
     case "codex":
-      throw new Error(`Quota cannot be read for ${config.kind} yet.`);
+      return codexProvider(config.agent?.path ?? "codex", env);
     case "copilot":
       return copilotProvider(config.api_url, config.key_env, env);
   }

@@ -39,7 +39,7 @@ export function zaiProvider(apiUrl: string, variable: string, env: Env): Provide
 
 export function parseZai(body: unknown, now: number): Reading {
   const { success, code = 200, msg } = parseReply(envelopeSchema, body, "Z.ai");
-  if (success === false || code !== 200) throw failure(code, msg ?? "");
+  if (!(success ?? code === 200)) throw failure(code, msg ?? "");
 
   const rows = parseReply(rowsSchema, body, "Z.ai").data.limits.filter((row) => row.type !== TOOL_ROW);
   // A renamed row may be the very window that is spent, so it cannot be passed over.
