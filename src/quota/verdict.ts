@@ -5,7 +5,7 @@ import { DAY, MINUTE } from "../model/time.ts";
 import { formatTokens } from "../model/words.ts";
 import type { Measurement } from "./memory.ts";
 import { type Ceiling, type Habits, type Plan, type PlannerSettings, plan } from "./planner/index.ts";
-import { FIVE_HOURS, UNSTARTED_PERCENT, WEEK, windowName } from "./windows.ts";
+import { FIVE_HOURS, WEEK } from "./windows.ts";
 
 export interface Verdict extends Plan {
   /** Absent when quota could not be read. */
@@ -52,11 +52,6 @@ export function judge({ measurement, botTokens, habits, claim, settings, now }: 
     reading,
     expiresAt: wide.at(-1)?.resetsAt ?? null,
   };
-
-  const undated = wide.find((window) => window.resetsAt === null && window.usedPercent > UNSTARTED_PERCENT);
-  if (undated && claim !== "now") {
-    return skip(verdict, `The ${windowName(undated)} window is in use, but its reset time is missing or impossible`);
-  }
 
   const unseen = botTokens - measurement.botTokens;
   if (verdict.lanes === 0 || unseen <= 0) return verdict;
