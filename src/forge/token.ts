@@ -1,16 +1,17 @@
 import type { Env } from "../config/home.ts";
 import { NightshiftError } from "../model/errors.ts";
+import { SECOND } from "../model/time.ts";
 import type { Api } from "./api.ts";
 import type { ForgeKind } from "./dialect.ts";
 import { refused, wrongAddress } from "./failures.ts";
 
 export async function findToken(
   kind: ForgeKind,
-  { apiUrl, env }: { apiUrl: URL; env: Env; signal?: AbortSignal },
+  { apiUrl, env, signal }: { apiUrl: URL; env: Env; signal?: AbortSignal },
 ): Promise<{ token: string; tokenSource: string }> {
   const variable = kind.tokenVariables.find((name) => env[name]?.trim());
   const command = kind.tokenCommand?.(apiUrl);
-  const token = (variable ? env[variable] : undefined)?.trim();
+  const token = (variable ? env[variable] : command && (await printedBy(command, env, signal)))?.trim();
   const tokenSource = variable ?? `\`${command?.slice(0, 3).join(" ")}\``;
   if (!token) {
     const login = command ? `, or log in so that ${tokenSource} prints one` : "";
@@ -44,4 +45,26 @@ export async function readAccount(
 
 function loginError(cause: string, remedy: string): NightshiftError {
   return new NightshiftError({ code: "forge-login", reach: "setup", cause, remedy });
+}
+
+/** Undefined when the program is missing or fails. */
+async function printedBy(argv: string[], env: Env, signal?: AbortSignal): Promise<string | undefined> {
+  const { runOnHost } = await import("../sandbox/host.ts");
+  const lines: string[] = [];
+  const limits = { totalMs: 10 * SECOND, memoryBytes: 2 ** 30, storedBytes: 0 };
+  try {
+    const { exitCode } = await runOnHost({
+      argv,
+      cwd: "/",
+      env,
+      limits,
+      signal,
+      onLine: (line) => void lines.push(line),
+    });
+    signal?.throwIfAborted();
+    return exitCode === 0 ? lines.join("\n") : undefined;
+  } catch (error) {
+    if (error instanceof NightshiftError && error.code === "missing-program") return undefined;
+    throw error;
+  }
 }

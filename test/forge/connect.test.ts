@@ -1,7 +1,10 @@
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { createServer, type RequestListener } from "node:http";
 import { type AddressInfo, connect as dial } from "node:net";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { tempDir } from "../support/temp.ts";
 import { collect, connect, connectAs, onGitHub } from "./support.ts";
 
 async function serve(listener: RequestListener) {
@@ -19,6 +22,18 @@ test("takes the first token that is set, and registers each form of it as a secr
   const forge = await connect(site, { env, addSecret: (secret) => secrets.push(secret) });
   expect(await forge.viewer()).toBe("second");
   expect(secrets).toEqual([token, forge.gitAuthorization(repo)?.split(" ").at(-1)]);
+});
+
+test("asks gh for this host's token, and says what to set when there is none", async () => {
+  const { site } = await onGitHub();
+  const env = { PATH: tempDir(), HOME: tempDir() };
+  const none = { reach: "setup", remedy: expect.stringMatching(/NIGHTSHIFT_GH_TOKEN.*gh auth token/) };
+  const gh = (script: string) => writeFileSync(join(env.PATH, "gh"), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  await expect(connect(site, { env })).rejects.toMatchObject(none);
+  gh("echo not logged in; exit 1");
+  await expect(connect(site, { env })).rejects.toMatchObject(none);
+  gh(`echo a warning >&2; [ "$*" = "auth token --hostname ${new URL(site.url).host}" ] && echo ${site.owner.token}`);
+  expect(await (await connect(site, { env })).viewer()).toBe("octocat");
 });
 
 test("never offers a GitHub token to Gitea, nor repeats a damaged one", async () => {
