@@ -26,8 +26,14 @@ export function usageError(cause: string, remedy: string): NightshiftError {
   return new NightshiftError({ code: "usage", reach: "usage", cause, remedy });
 }
 
+export function reachOf(error: unknown): Reach {
+  if (error instanceof NightshiftError) return error.reach;
+  const code = String((error as { code?: unknown } | null)?.code);
+  return /^(ENOSPC|EDQUOT|SQLITE_(FULL|IOERR|BUSY))/.test(code) ? "passing" : "job";
+}
+
 /** The cause, then the remedy where one is known. */
 export function describeError(error: unknown): string {
-  if (error instanceof NightshiftError) return `${error.message.replace(/\.$/, "")}. ${error.remedy}`.trim();
+  if (error instanceof NightshiftError && error.remedy) return `${error.message.replace(/\.$/, "")}. ${error.remedy}`;
   return error instanceof Error ? error.message : String(error);
 }

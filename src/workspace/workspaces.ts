@@ -13,7 +13,13 @@ import { createWorkspace, ensureJobRepo, type Workspace } from "./workspace.ts";
 export interface Workspaces {
   mirror(repo: Repo): Promise<Mirror>;
   /** Opens a job's workspace where its journal left it, or else at its start. */
-  open(job: Job, position: Position | undefined): Promise<{ workspace: Workspace; release(): Promise<void> }>;
+  open(job: Job, position: Position | undefined): Promise<OpenWorkspace>;
+}
+
+export interface OpenWorkspace {
+  workspace: Workspace;
+  /** Removes the checkout, and frees its folder for another job. */
+  release(): Promise<void>;
 }
 
 interface Needs {
