@@ -23,7 +23,7 @@ export interface Home {
 }
 
 export function findHome(env: Env): Home {
-  const dir = resolvePath(env.NIGHTSHIFT_HOME || "~/.nightshift", ".");
+  const dir = resolvePath(env.NIGHTSHIFT_HOME || join(env.HOME || "~", ".nightshift"), ".");
   return {
     dir,
     config: join(dir, "config.yaml"),

@@ -1,4 +1,3 @@
-import type { Claim } from "./quota.ts";
 import type { Repo } from "./repo.ts";
 
 export type Outcome =
@@ -34,7 +33,8 @@ export interface JobSpec<Input = unknown> {
   source: string;
   repo: Repo;
   task: string;
-  claim: Claim;
+  /** Shown beside the task in a run's result. */
+  labels?: { category: string; output_mode: string };
   /** The most that the job may spend. Zero for one that needs no model. */
   maxTokens: number;
   /** What it is charged when its agent reports no usage. */

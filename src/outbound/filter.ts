@@ -8,6 +8,8 @@ export interface Outbound {
   addSecret(secret: string): void;
   /** Known secrets in plain and encoded form, and terminal escapes. Quick enough for every line of a log. */
   redact(text: string): string;
+  /** A copy of plain data with `redact` applied to every string in it. */
+  redactData<Data>(data: Data): Data;
   /** `redact`, and secretlint's patterns too. */
   scrub(text: string): Promise<string>;
   /** The kind of each distinct secret that the text holds, by name and never by value. */
@@ -29,6 +31,8 @@ export function createOutbound(secrets: readonly string[]): Outbound {
       for (const form of formsOf(secret)) forms.add(form);
     },
     redact,
+    redactData: (data) =>
+      JSON.parse(JSON.stringify(data, (_, value) => (typeof value === "string" ? redact(value) : value))),
     async scrub(text) {
       const redacted = redact(text);
       return mask(redacted, await findPatterns(redacted));

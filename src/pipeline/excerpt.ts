@@ -29,7 +29,9 @@ export function relevantRanges(path: string, content: string, prompt: string): s
     .sort((a, b) => a - b)
     .map((centre) => {
       const from = Math.max(0, centre - CONTEXT_LINES);
-      const shown = lines.slice(from, centre + CONTEXT_LINES + 1).map((line, index) => `${from + index + 1}: ${line.slice(0, 200)}`);
+      const shown = lines
+        .slice(from, centre + CONTEXT_LINES + 1)
+        .map((line, index) => `${from + index + 1}: ${line.slice(0, 200)}`);
       return `${path}, lines ${from + 1}-${from + shown.length} of ${lines.length}:\n${shown.join("\n")}`;
     })
     .join("\n\n");

@@ -34,7 +34,8 @@ export function implementPrompt(parts: { brief: string; guidance: string; bounds
       "There is no network. If on a closer look no change is warranted, make none.",
     parts.bounds,
     parts.guidance,
-    parts.feedback && `The change so far is in the working tree, and was sent back. Mend this:\n${quoted("feedback", parts.feedback)}`,
+    parts.feedback &&
+      `The change so far is in the working tree, and was sent back. Mend this:\n${quoted("feedback", parts.feedback)}`,
   );
 }
 

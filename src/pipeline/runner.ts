@@ -24,8 +24,7 @@ export async function runJob(job: Job, recipe: () => Recipe, services: Services,
   const log = services.log.child({ job: job.id });
   const journal = store.journal.of(job.id);
   const record = (event: JournalEvent): void => {
-    const redacted = JSON.stringify(event, (_, value) => (typeof value === "string" ? outbound.redact(value) : value));
-    journal.push(store.journal.append(job.id, JSON.parse(redacted)));
+    journal.push(store.journal.append(job.id, outbound.redactData(event)));
   };
   let opened: OpenWorkspace | undefined;
   const workspace = once(async () => {
@@ -66,15 +65,22 @@ export async function runJob(job: Job, recipe: () => Recipe, services: Services,
     }
   }
 
-  const { fault, ...ending } = await advance().catch((error) => endingFor(lane.signal.aborted ? lane.signal.reason : error));
+  const { fault, ...ending } = await advance().catch((error) =>
+    endingFor(lane.signal.aborted ? lane.signal.reason : error),
+  );
   const { outcome, reason = "", url } = ending;
   try {
-    record(outcome === "parked" || outcome === "waiting" ? { type: "job-paused", outcome, reason, url } : { type: "job-ended", ...ending });
+    record(
+      outcome === "parked" || outcome === "waiting"
+        ? { type: "job-paused", outcome, reason, url }
+        : { type: "job-ended", ...ending },
+    );
     log[outcome === "error" ? "error" : "info"]({ ...ending }, "job stopped");
     await opened?.release();
   } catch (error) {
     // The journal still shows the last finished step, from which the next run goes on.
-    if (store.jobs.get(job.id)?.state === "running") return { outcome: "parked", reason: describeError(error), fault: error };
+    if (store.jobs.get(job.id)?.state === "running")
+      return { outcome: "parked", reason: describeError(error), fault: error };
   }
   return { ...ending, reason: ending.reason && outbound.redact(ending.reason), fault };
 }

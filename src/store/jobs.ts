@@ -16,6 +16,8 @@ export interface Jobs {
   get(id: string): JobSummary | undefined;
   /** Latest event first. */
   list(filter: JobFilter): JobSummary[];
+  /** When a job on this repo last did anything. Zero for never. */
+  lastServed(repo: string): number;
   /** Running, parked and waiting jobs, oldest first. */
   unfinished(): JobSummary[];
 }
@@ -38,6 +40,9 @@ export function createJobs(database: Database): Jobs {
         parameters,
       );
     },
+    lastServed: (repo) =>
+      database.all<{ at: number | null }>("SELECT max(updated_at) AS at FROM jobs WHERE repo = :repo", { repo })[0]
+        ?.at ?? 0,
     unfinished: () =>
       select("INDEXED BY jobs_unfinished WHERE state <> 'ended'").sort((a, b) => a.startedAt - b.startedAt),
   };

@@ -8,6 +8,7 @@ import { type Jobs, saveSummary, summarise } from "./jobs.ts";
 export interface Journal {
   /** Also brings the job's row up to date, in the same transaction. */
   append(job: string, event: JournalEvent): JournalEntry;
+  first(job: string): JournalEntry | undefined;
   /** Oldest first. */
   of(job: string): JournalEntry[];
 }
@@ -50,6 +51,8 @@ export function createJournal(database: Database, jobs: Jobs, clock: Clock): Jou
         if (summary) saveSummary(database, summary);
         return entry;
       }),
+    first: (job) =>
+      database.all<JournalRow>("SELECT * FROM journal WHERE job = :job ORDER BY seq LIMIT 1", { job }).map(toEntry)[0],
     of: (job) => database.all<JournalRow>("SELECT * FROM journal WHERE job = :job ORDER BY seq", { job }).map(toEntry),
   };
 }

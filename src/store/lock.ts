@@ -17,5 +17,10 @@ export function tryLock(file: string): Lock | undefined {
     if (String((error as { code?: string }).code).startsWith("SQLITE_BUSY")) return undefined;
     throw error;
   }
-  return { release: () => void sqlite.exec("ROLLBACK").close() };
+  return {
+    release() {
+      sqlite.exec("ROLLBACK");
+      sqlite.close();
+    },
+  };
 }

@@ -25,7 +25,8 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX jobs_unfinished ON jobs (state) WHERE state <> 'ended';
   CREATE INDEX jobs_by_time ON jobs (updated_at);
   CREATE INDEX jobs_by_task ON jobs (task, updated_at);
-  CREATE INDEX jobs_by_repo ON jobs (repo, task, updated_at);
+  CREATE INDEX jobs_by_repo ON jobs (repo, updated_at);
+  CREATE INDEX jobs_by_repo_and_task ON jobs (repo, task, updated_at);
 
   CREATE TABLE spend (provider TEXT NOT NULL, job TEXT NOT NULL, tokens INTEGER NOT NULL, at INTEGER NOT NULL, total INTEGER NOT NULL);
   CREATE INDEX spend_by_time ON spend (provider, at);

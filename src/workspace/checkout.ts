@@ -30,9 +30,9 @@ export interface Checkout {
   /** Removes installed dependencies, and empties the home. */
   uninstall(): Promise<void>;
   /** Takes all untracked files and the home to be an install's result, and caches them. */
-  keepInstall(install: { key: string; commit: string; shareable: boolean; note: unknown }): Promise<void>;
-  /** Replaces the dependencies with a cached install, if there is one for this key and commit, and gives its note. */
-  restoreInstall(key: string, commit: string): Promise<unknown>;
+  keepInstall(install: { key: string; tree: string; shareable: boolean; note: unknown }): Promise<void>;
+  /** Replaces the dependencies with a cached install, if there is one for this key and tree, and gives its note. */
+  restoreInstall(key: string, tree: string): Promise<unknown>;
 }
 
 interface Parts {
@@ -103,16 +103,16 @@ export async function createCheckout({ base }: Position, parts: Parts): Promise<
       mkdirSync(home);
       trusted = true;
     },
-    async keepInstall({ key, commit, shareable, note }) {
+    async keepInstall({ key, tree, shareable, note }) {
       await removeNestedRepos();
       const paths = (await git.fields(["ls-files", "-z", "--others", "--directory"])).map((path) =>
         path.replace(/\/$/, ""),
       );
-      await cache.save({ key, commit, shareable, note, paths }, { dir, home });
+      await cache.save({ key, tree, shareable, note, paths }, { dir, home });
       setInstall({ key, paths });
     },
-    async restoreInstall(key, commit) {
-      const entry = cache.find(key, commit);
+    async restoreInstall(key, tree) {
+      const entry = cache.find(key, tree);
       if (!entry) return undefined;
       await checkout.uninstall();
       await cache.restore(entry, { dir, home });

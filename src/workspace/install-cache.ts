@@ -7,8 +7,8 @@ const DEPENDENCY_FOLDER = /(^|\/)(node_modules|\.yarn|\.pnp\.[\w.]+|\.venv|[\w.-
 interface Entry {
   /** Stands for the install commands and the lockfiles. */
   key: string;
-  commit: string;
-  /** Whether other commits with the same key may use it. Never so for a tree that an agent changed. */
+  tree: string;
+  /** Whether other trees with the same key may use it. Never so for a tree that an agent changed. */
   shareable: boolean;
   /** What the install left in the checkout. */
   paths: string[];
@@ -25,7 +25,7 @@ interface Folders {
  * so no job can spoil it for the next.
  */
 export interface InstallCache {
-  find(key: string, commit: string): Entry | undefined;
+  find(key: string, tree: string): Entry | undefined;
   save(entry: Entry, from: Folders): Promise<void>;
   restore(entry: Entry, to: Folders): Promise<void>;
 }
@@ -46,15 +46,15 @@ export function createInstallCache(root: string, files: Files): InstallCache {
     }
   };
   return {
-    find(key, commit) {
+    find(key, tree) {
       const entry: Entry | undefined = existsSync(entryFile) ? JSON.parse(readFileSync(entryFile, "utf8")) : undefined;
-      return entry?.key === key && (entry.shareable || entry.commit === commit) ? entry : undefined;
+      return entry?.key === key && (entry.shareable || entry.tree === tree) ? entry : undefined;
     },
     async save(entry, from) {
       await files.remove(entryFile, root, join(from.home, ".npm", "_cacache"));
       mkdirSync(stored.dir, { recursive: true });
       await copy(entry.paths, from, stored);
-      // An install that also builds the repo's own code would be stale at any other commit.
+      // An install that also builds the repo's own code would be stale for any other tree.
       const shareable = entry.shareable && entry.paths.every((path) => DEPENDENCY_FOLDER.test(path));
       writeFileSync(`${entryFile}.partial`, JSON.stringify({ ...entry, shareable }));
       renameSync(`${entryFile}.partial`, entryFile);

@@ -22,6 +22,11 @@ export interface Workspace {
   snapshot(commit: string): Promise<Snapshot>;
   /** The work so far, unless other commits are given. */
   changes(between?: Position): Promise<FileChange[]>;
+  /** The work so far as a patch, for people and prompts. */
+  diff(): Promise<string>;
+  /** Stands for the work whatever base it is on. */
+  patchId(): Promise<string>;
+  treeOf(treeish: string): Promise<string>;
   /** Made on first use. */
   checkout(): Promise<Checkout>;
   /** Commits the checkout's files on top of the head. False when they are the same. */
@@ -80,6 +85,13 @@ export function createWorkspace(start: Position, git: Git, parts: WorkspaceParts
     },
     snapshot: (at) => (at === position.base ? mirror.snapshot(at) : createSnapshot(git, at)),
     changes: (between = position) => readChanges(git, between),
+    diff: () =>
+      git.with("-c", "core.bigFileThreshold=1m").text(["diff", "--find-renames", position.base, position.head]),
+    async patchId() {
+      const patch = await git.bytes(["diff", "--binary", "--unified=0", position.base, position.head]);
+      return (await git.text(["patch-id", "--stable"], { input: patch })).slice(0, 20);
+    },
+    treeOf,
     async checkout() {
       checkout ??= await createCheckout(position, parts);
       return checkout;

@@ -1,4 +1,5 @@
 import type { Tree } from "../../model/change.ts";
+import { readDocument, tableAt } from "./documents.ts";
 import { go } from "./go.ts";
 import { make } from "./make.ts";
 import { declaredDependencies, isLockfile, isManifest } from "./manifests.ts";
@@ -18,6 +19,8 @@ export interface Project {
   /** A stack that lacks one of these gives no commands. */
   missingTools: string[];
   dependencies: string[];
+  /** Those of `dependencies` that package.json files list for development only. */
+  devDependencies: string[];
   /** Lockfiles and manifests: the paths whose content keys an install cache. */
   lockfiles: string[];
   /** Run in the checkout, with the registries and a private, writable home. */
@@ -42,9 +45,13 @@ export async function detectProject(tree: Tree, hasTool: (name: string) => boole
   );
   const manifests = own.filter(isManifest).sort((a, b) => a.split("/").length - b.split("/").length);
   const dependencies = new Set<string>();
+  const shipped = new Set<string>();
   for (const path of manifests.slice(0, MOST_MANIFESTS)) {
-    for (const { name } of declaredDependencies(path, (await tree.read(path)) ?? "") ?? []) {
+    const text = (await tree.read(path)) ?? "";
+    const json = path.endsWith("package.json") ? readDocument("json", text) : undefined;
+    for (const { name } of declaredDependencies(path, text) ?? []) {
       if (/^[@\w]/.test(name)) dependencies.add(name);
+      if (!json || name in tableAt(json, "dependencies")) shipped.add(name);
     }
   }
 
@@ -56,6 +63,7 @@ export async function detectProject(tree: Tree, hasTool: (name: string) => boole
     stacks: stacks.map(({ name }) => name),
     missingTools: stacks.flatMap(({ tools }) => tools.filter((tool) => !hasTool(tool))),
     dependencies: [...dependencies].sort(),
+    devDependencies: [...dependencies].filter((name) => !shipped.has(name)).sort(),
     lockfiles: [...own.filter(isLockfile), ...manifests].sort(),
     install: runnable.flatMap(({ install }) => install),
     checks: runnable.flatMap((stack) => (stack.name === "make" ? beyondOthers(stack, stacks) : stack.checks)),

@@ -1,6 +1,7 @@
 import { isAbsolute, relative } from "node:path";
 import { z } from "zod";
 import type { Snapshot } from "../../model/snapshot.ts";
+import type { Outbound } from "../../outbound/filter.ts";
 import { toJsonSchema } from "../answers.ts";
 import { relevantRanges } from "../excerpt.ts";
 import { quoted } from "../prompts.ts";
@@ -31,14 +32,17 @@ export type Reply<Answer> =
 /** Asks an agent in a fresh context. It gets one more try if it gives no usable answer, or rereads one file in vain. */
 export function* ask<Answer>(question: Question<Answer>): Recipe<Reply<Answer>> {
   const first = yield* attempt(question, "");
-  if (first.answer !== undefined) return first;
+  if (!("trouble" in first)) return first;
   if (first.ranges !== undefined) {
     const advice = `An earlier try was stopped: ${first.trouble}. Work from these line ranges, and read only small ranges besides.`;
     return yield* attempt(question, `${advice}\n${quoted("line-ranges", first.ranges)}`);
   }
   if (first.limit) return first;
   const kept = question.access === "edit" ? " Its edits are still in the checkout." : "";
-  return yield* attempt(question, `An earlier try gave no usable answer (${first.trouble}).${kept} End with the JSON object.`);
+  return yield* attempt(
+    question,
+    `An earlier try gave no usable answer (${first.trouble}).${kept} End with the JSON object.`,
+  );
 }
 
 function attempt<Answer>(question: Question<Answer>, advice: string): Recipe<Reply<Answer>> {
@@ -75,10 +79,22 @@ function attempt<Answer>(question: Question<Answer>, advice: string): Recipe<Rep
         const content = await (await workspace.snapshot(workspace.position().head)).read(path);
         return { trouble: result.detail, limit: "rereading", ranges: relevantRanges(path, content ?? "", prompt) };
       }
-      const parsed = schema.safeParse(result.answer);
-      return parsed.success ? { answer: parsed.data } : { trouble: z.prettifyError(parsed.error).replace(/\s+/g, " ").slice(0, 500) };
+      const parsed = schema.safeParse(await scrubbed(result.answer, context.outbound));
+      return parsed.success
+        ? { answer: parsed.data }
+        : { trouble: z.prettifyError(parsed.error).replace(/\s+/g, " ").slice(0, 500) };
     },
   });
+}
+
+/** Before anything else is done to the text, since making it inert could hide a secret from the patterns. */
+async function scrubbed(value: unknown, outbound: Outbound): Promise<unknown> {
+  if (typeof value === "string") return outbound.scrub(value);
+  if (typeof value !== "object" || value === null) return value;
+  const values = await Promise.all(Object.values(value).map((inner) => scrubbed(inner, outbound)));
+  return Array.isArray(value)
+    ? values
+    : Object.fromEntries(Object.keys(value).map((key, index) => [key, values[index]]));
 }
 
 /** From the base's objects, so that neither a symlink nor an earlier step can supply other text. */

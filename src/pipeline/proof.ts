@@ -1,0 +1,105 @@
+import type { Check } from "./projects/index.ts";
+import type { Recipe } from "./step.ts";
+import { runCommands } from "./steps/commands.ts";
+import type { Run } from "./steps/execute.ts";
+import type { Inspection } from "./steps/inspect.ts";
+import { type Installation, install, type Setup } from "./steps/install.ts";
+import { type Survey, survey } from "./steps/survey.ts";
+
+/** How often a newly red check runs again, on the change and on the base, before the change gets the blame. */
+const RERUNS = 2;
+
+/** The base, installed. After a failed install, `setup` installs nothing. */
+export interface Installed extends Survey {
+  installation?: Installation;
+}
+
+/** The base, installed and checked. */
+export interface Baseline extends Installed {
+  /** One for each check. */
+  baseRuns: Run[];
+}
+
+export interface CheckResult {
+  check: Check;
+  verdict: "passed" | "fixed" | "already-red" | "flaky" | "broken";
+  onBase: Run[];
+  onChange: Run[];
+}
+
+export interface Proof {
+  installation?: Installation;
+  results: CheckResult[];
+}
+
+export function* installBase(surveyed?: Survey): Recipe<Installed> {
+  const found = surveyed ?? (yield* survey());
+  if (found.setup.install.length === 0) return found;
+  const installation = yield* install(found.setup);
+  return { ...found, installation, setup: installation.ok ? found.setup : { ...found.setup, install: [] } };
+}
+
+export function* takeBaseline(installed?: Installed): Recipe<Baseline> {
+  const base = installed ?? (yield* installBase());
+  return {
+    ...base,
+    baseRuns: yield* runCommands({ name: "checks-on-base", commands: base.checks, setup: base.setup, on: "base" }),
+  };
+}
+
+/** Runs the base's checks on the change, and tells its faults from those that were there before. */
+export function* prove(baseline: Baseline, { checkedTree, changesDependencies }: Inspection): Recipe<Proof> {
+  let { setup, installation } = baseline;
+  if (changesDependencies && setup.install.length > 0) {
+    setup = { ...setup, tree: checkedTree };
+    installation = yield* install(setup);
+    if (!installation.ok) {
+      const check: Check = { name: "install", argv: [], kind: "build" };
+      return {
+        results: [{ check, verdict: "broken", onBase: baseline.installation?.runs ?? [], onChange: installation.runs }],
+      };
+    }
+  }
+
+  const runs = yield* runCommands({ name: "checks", commands: baseline.checks, setup, on: checkedTree });
+  const results: CheckResult[] = [];
+  for (const [index, check] of baseline.checks.entries()) {
+    const onBase = baseline.baseRuns.slice(index, index + 1);
+    const onChange = runs.slice(index, index + 1);
+    if (onBase.every(green) && !onChange.some(green)) {
+      // A check may need what a build before it made.
+      const commands = [...baseline.checks.slice(0, index).filter(({ kind }) => kind === "build"), check];
+      onChange.push(...(yield* rerun({ name: "checks-again", commands, setup, on: checkedTree }, green)));
+      const onBaseAgain = { name: "checks-on-base-again", commands, setup: baseline.setup, on: "base" };
+      if (!onChange.some(green)) onBase.push(...(yield* rerun(onBaseAgain, (run) => !green(run))));
+    }
+    results.push({ check, onBase, onChange, verdict: judge(onBase, onChange) });
+  }
+  return { installation, results };
+}
+
+export function green(run: Run): boolean {
+  return run.exitCode === 0;
+}
+
+/** Whether the checks say anything for the change. Where the repo has tests, other checks alone do not. */
+export function isProven({ results }: Proof): boolean {
+  const tests = results.filter(({ check }) => check.kind === "test");
+  return (tests.length > 0 ? tests : results).some(({ verdict }) => verdict === "passed" || verdict === "fixed");
+}
+
+function* rerun(
+  order: { name: string; commands: Check[]; setup: Setup; on: string },
+  settles: (run: Run) => boolean,
+): Recipe<Run[]> {
+  const runs: Run[] = [];
+  while (runs.length < RERUNS && !runs.some(settles)) runs.push(...(yield* runCommands(order)).slice(-1));
+  return runs;
+}
+
+function judge(onBase: Run[], onChange: Run[]): CheckResult["verdict"] {
+  const varies = (runs: Run[]): boolean => runs.some(green) && !runs.every(green);
+  if (varies(onBase) || varies(onChange)) return "flaky";
+  if (onChange.every(green)) return onBase.every(green) ? "passed" : "fixed";
+  return onBase.every(green) ? "broken" : "already-red";
+}

@@ -1,0 +1,76 @@
+import type { Ending } from "../../model/job.ts";
+import { describeProof, isUnproven } from "../describe.ts";
+import { type Vetted, vet } from "../develop.ts";
+import { paragraphs } from "../prompts.ts";
+import { takeBaseline } from "../proof.ts";
+import { perform, type Recipe } from "../step.ts";
+import type { Bounds } from "../steps/inspect.ts";
+import { type Offering, publishChange } from "./change.ts";
+import { publishPrivately } from "./report.ts";
+
+/** A base that moves faster than its checks run must not keep a job going for ever. */
+const MAX_REBASES = 2;
+
+export interface Delivery extends Pick<Offering, "title" | "branch" | "replaces" | "admit"> {
+  vetted: Vetted;
+  bounds: Bounds;
+  /** Makes the work one commit with this message. Without it, the job's own commits are kept. */
+  message?: string;
+  /** Markdown before and after the program's own account of the proof. Outside text in it must be inert already. */
+  summary: string;
+  shown?: string;
+  footer?: string;
+  /** Keeps it off the forge: the diff goes into a local report. */
+  sensitive?: boolean;
+  /** Proves the source's own claims again after a rebase. An ending stops the delivery. */
+  afterRebase?(vetted: Vetted): Recipe<Ending | undefined>;
+}
+
+/** Publishes a change that has passed its gates. If the base has moved, it is first rebased and checked again. */
+export function* deliver(delivery: Delivery): Recipe {
+  const { title, branch, replaces, admit, message, bounds } = delivery;
+  let { vetted } = delivery;
+  if (message) yield* squash(message);
+  for (let rebases = 0; ; rebases++) {
+    const draft = isUnproven(vetted);
+    const warning = draft && "> **Unproven.** No check could confirm this change to code, so it is a draft.";
+    const body = paragraphs(warning, delivery.summary, describeProof(vetted, delivery.shown), delivery.footer);
+    if (delivery.sensitive) return yield* publishPrivately({ title, body });
+
+    const published = yield* publishChange({
+      title,
+      body,
+      draft,
+      branch,
+      replaces,
+      admit,
+      evenIfStale: rebases === MAX_REBASES,
+    });
+    if ("outcome" in published) return published;
+
+    const conflicts = yield* rebase(published.movedTo);
+    if (conflicts.length > 0)
+      return { outcome: "blocked", reason: `The base moved, and now conflicts in ${conflicts.join(", ")}.` };
+    const again = yield* vet(yield* takeBaseline(), bounds);
+    if ("ending" in again)
+      return { ...again.ending, reason: `After a rebase on the moved base: ${again.ending.reason}` };
+    vetted = again;
+    const stopped = delivery.afterRebase && (yield* delivery.afterRebase(vetted));
+    if (stopped) return stopped;
+  }
+}
+
+function squash(message: string): Recipe<void> {
+  return perform({
+    name: "commit",
+    async perform(context) {
+      const trailers = `Nightshift-Task: ${context.job.task}\nNightshift-Job: ${context.job.id}`;
+      await (await context.workspace()).squash(`${await context.outbound.scrub(message)}\n\n${trailers}\n`);
+    },
+  });
+}
+
+/** Gives the paths in conflict. */
+export function rebase(onto: string): Recipe<string[]> {
+  return perform({ name: "rebase", perform: async (context) => (await context.workspace()).rebase(onto) });
+}

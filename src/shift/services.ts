@@ -1,0 +1,40 @@
+import which from "which";
+import { createLocalForge } from "../forge/local.ts";
+import { createMutex, once } from "../model/async.ts";
+import { createOutbound } from "../outbound/filter.ts";
+import type { Services } from "../pipeline/step.ts";
+import { createSandbox } from "../sandbox/index.ts";
+import { openLog } from "../store/log.ts";
+import { createGit } from "../workspace/git.ts";
+import { createWorkspaces } from "../workspace/workspaces.ts";
+import type { Context } from "./context.ts";
+
+const GITHUB_API = "https://api.github.com";
+
+/** Wires the parts together. None of them costs anything until it is used. */
+export function createServices({ home, env, secrets, config, store, clock }: Context, signal: AbortSignal): Services {
+  const outbound = createOutbound(secrets);
+  const hostedForge = once(async () => {
+    const { connectForge } = await import("../forge/index.ts");
+    const { kind, api_url: apiUrl = GITHUB_API } = config.forge;
+    return connectForge({ kind, apiUrl, env, addSecret: outbound.addSecret, signal, clock });
+  });
+  const tools = new Map<string, boolean>();
+  return {
+    ...{ home, env, config, store, clock, outbound, hostedForge },
+    log: openLog(home.log, outbound.redact),
+    sandbox: createSandbox({ env, stateDir: home.dir, redact: outbound.redact }),
+    localForge: createLocalForge(home.reports, createGit(env)),
+    workspaces: createWorkspaces({
+      home,
+      env,
+      signal,
+      authorization: async (repo) => (repo.local ? undefined : (await hostedForge()).gitAuthorization(repo)),
+    }),
+    hasTool(name) {
+      if (!tools.has(name)) tools.set(name, which.sync(name, { path: env.PATH, nothrow: true }) !== null);
+      return tools.get(name) === true;
+    },
+    publishing: createMutex(),
+  };
+}

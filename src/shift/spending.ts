@@ -1,0 +1,172 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { AgentEvent, AgentRequest, AgentResult } from "../agents/agent.ts";
+import { NightshiftError } from "../model/errors.ts";
+import type { Job, JournalEntry } from "../model/job.ts";
+import type { Claim } from "../model/quota.ts";
+import { MINUTE, SECOND } from "../model/time.ts";
+import { formatTokens } from "../model/words.ts";
+import { type AgentOrder, type AgentOutcome, Pause, type Services } from "../pipeline/step.ts";
+import { sizeLimits } from "../pipeline/steps/execute.ts";
+import type { Gate, Grant } from "./gate.ts";
+
+/** Live usage is written down in lots of this size, so that a kill forgets little of it. */
+const RECORD_EVERY = 25_000;
+const MAX_WASTED_TRIES = 4;
+const CONTEXT_WARNING = 0.6;
+
+export interface Spender {
+  job: Job;
+  claim: Claim;
+  signal: AbortSignal;
+  services: Services;
+  gate: Gate;
+}
+
+/** Runs one agent within the allowance as it stands now, and records what it spent. */
+export async function runAgent(order: AgentOrder, spender: Spender): Promise<AgentOutcome | Pause> {
+  const { job, services } = spender;
+  const journal = services.store.journal.of(job.id);
+  const spent = journal.flatMap(({ event }) => (event.type === "spent" ? [event] : []));
+  const total = (events: typeof spent): number => events.reduce((sum, { tokens }) => sum + tokens, 0);
+  const prepaid = total(spent.filter(({ estimated }) => estimated));
+  const jobTokens = job.maxTokens - total(spent) + prepaid;
+  if (jobTokens <= 0) {
+    return {
+      end: "stopped",
+      limit: "tokens",
+      detail: `The job has used its ${formatTokens(job.maxTokens)} tokens`,
+      tokens: 0,
+    };
+  }
+  if (wastedTries(journal) >= MAX_WASTED_TRIES) {
+    const cause = `The same step was cut short ${MAX_WASTED_TRIES} times`;
+    throw new NightshiftError({
+      code: "never-fits",
+      reach: "job",
+      cause,
+      remedy: "Run it with --now, or make it smaller.",
+    });
+  }
+
+  const stop = new AbortController();
+  const grant = await takeLane(spender, { provider: order.provider, prepaid }, stop);
+  if (grant instanceof Pause) return grant;
+  try {
+    const { limits, binding } = limitsFor(order, grant, jobTokens, services);
+    const meter = createMeter(grant, spender);
+    const signal = AbortSignal.any([spender.signal, stop.signal]);
+    const result = await (await grant.supplier.agent()).run({ ...order, limits, signal, onEvent: meter.onEvent });
+    const didWork = result.end !== "refused" && result.end !== "aborted";
+    if (result.tokens !== null) meter.record(result.tokens, false);
+    else if (didWork) meter.record(job.assumedTokens - total(spent), true);
+    return await settle(result, { binding, stop, grant, spender });
+  } finally {
+    grant.supplier.running.delete(stop);
+  }
+}
+
+/** Waits for one of the lanes that the allowance gives. */
+async function takeLane(
+  spender: Spender,
+  asking: { provider?: string; prepaid: number },
+  stop: AbortController,
+): Promise<Grant | Pause> {
+  for (;;) {
+    const grants = await spender.gate.ask({ ...asking, claim: spender.claim });
+    if ("cause" in grants) return new Pause("parked", grants.reason);
+    const free = grants.find(({ supplier, verdict }) => supplier.running.size < verdict.lanes);
+    free?.supplier.running.add(stop);
+    if (free) return free;
+    await sleep(SECOND / 4, undefined, { signal: spender.signal });
+  }
+}
+
+/** The tightest of the config's, the step's, the job's and the allowance's limits. `binding` names the allowance's. */
+function limitsFor(
+  order: AgentOrder,
+  grant: Grant,
+  jobTokens: number,
+  { config, clock }: Services,
+): { limits: AgentRequest["limits"]; binding: string[] } {
+  const { verdict } = grant;
+  const own = {
+    tokens: Math.min(jobTokens, order.limits?.tokens ?? Infinity),
+    time: Math.min(config.limits.step_minutes * MINUTE, order.limits?.totalMs ?? Infinity),
+  };
+  const allowed = {
+    tokens: verdict.tokens === null ? Infinity : verdict.tokens / verdict.lanes,
+    time: verdict.until === null ? Infinity : verdict.until - clock(),
+  };
+  const limits = {
+    ...sizeLimits(config),
+    firstOutputMs: config.limits.first_output_seconds * SECOND,
+    idleMs: config.limits.idle_minutes * MINUTE,
+    totalMs: Math.max(1, Math.min(own.time, allowed.time)),
+    tokens: Math.ceil(Math.min(own.tokens, allowed.tokens)),
+    turns: config.limits.turns,
+    contextShare: order.limits?.contextShare,
+  };
+  return { limits, binding: (["tokens", "time"] as const).filter((limit) => allowed[limit] < own[limit]) };
+}
+
+function createMeter(
+  { supplier }: Grant,
+  { job, services }: Spender,
+): { onEvent(event: AgentEvent): void; record(total: number, estimated: boolean): void } {
+  const { store, clock } = services;
+  const log = services.log.child({ job: job.id });
+  const provider = supplier.account.name;
+  let recorded = 0;
+  let warned = false;
+  const record = (total: number, estimated: boolean): void => {
+    const tokens = total - recorded;
+    if (tokens <= 0) return;
+    store.database.transaction(() => {
+      store.spend.add({ provider, job: job.id, tokens, at: clock() });
+      store.journal.append(job.id, { type: "spent", provider, tokens, estimated });
+    });
+    recorded = total;
+  };
+  const onEvent = (event: AgentEvent): void => {
+    if (event.kind === "message") log.debug({ text: event.text }, "agent message");
+    if (event.kind === "tool") log.trace({ tool: event.name, detail: event.detail }, "agent tool call");
+    if (event.kind === "usage") {
+      if (event.tokens - recorded >= RECORD_EVERY) record(event.tokens, false);
+      if (!warned && (event.contextShare ?? 0) >= CONTEXT_WARNING) log.warn("the agent's context is 60% full");
+      warned ||= (event.contextShare ?? 0) >= CONTEXT_WARNING;
+    }
+    const reason = event.kind === "quota" && supplier.account.report(event.signal);
+    if (reason) for (const agent of supplier.running) agent.abort(reason);
+  };
+  return { onEvent, record };
+}
+
+/** What quota or the machine cut short is parked. What the job's own limits cut short is the recipe's to judge. */
+async function settle(
+  result: AgentResult,
+  { binding, stop, grant, spender }: { binding: string[]; stop: AbortController; grant: Grant; spender: Spender },
+): Promise<AgentOutcome | Pause> {
+  if (result.end === "refused" || result.end === "aborted") {
+    // Asking again is how a bad login or a fair-use stop comes to the user's notice.
+    if (!spender.signal.aborted) await spender.gate.ask({ claim: spender.claim });
+    const reason = stop.signal.aborted
+      ? String(stop.signal.reason)
+      : result.end === "refused"
+        ? result.detail
+        : "The machine slept.";
+    return new Pause("parked", reason);
+  }
+  const { until } = grant.verdict;
+  const isAllowance =
+    result.end === "stopped" &&
+    binding.includes(result.limit) &&
+    (result.limit === "tokens" || spender.services.clock() >= (until ?? 0) - SECOND);
+  return isAllowance ? new Pause("parked", `The allowance ran out of ${result.limit}.`) : result;
+}
+
+/** How often the job was parked after spending, since it last finished a step. */
+function wastedTries(journal: readonly JournalEntry[]): number {
+  const since = journal.slice(journal.findLastIndex(({ event }) => event.type === "step-finished") + 1);
+  return since.filter(({ event }, index) => event.type === "job-paused" && since[index - 1]?.event.type === "spent")
+    .length;
+}

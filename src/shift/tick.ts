@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { describeError, usageError } from "../model/errors.ts";
+import type { Order } from "../sources/source.ts";
+import { type Lock, tryLock } from "../store/lock.ts";
+import type { Context } from "./context.ts";
+import { tidyUp } from "./housekeeping.ts";
+import { type RunResult, skipped } from "./result.ts";
+import { createServices } from "./services.ts";
+import { runShift } from "./shift.ts";
+import { pauseReason, REQUEST_PREFIX, type Request } from "./steering.ts";
+
+export const LAST_TICK_KEY = "last-tick";
+export const LAST_GOOD_TICK_KEY = "last-good-tick";
+
+export interface TickRecord extends Pick<RunResult, "decision" | "reason" | "heldBackBy" | "failures"> {
+  at: number;
+}
+
+/** One start of `run`. Aborting `signal` parks the running jobs. */
+export async function runTick(context: Context, order: Order, signal: AbortSignal): Promise<RunResult> {
+  const { home, store, clock } = context;
+  const stop = new AbortController();
+  const forward = (): void => stop.abort(signal.reason);
+  const paused = order.now ? undefined : pauseReason(store.state, clock());
+  if (order.dryRun) return paused ? skipped(paused) : runShift(order, createServices(context, stop.signal), stop);
+
+  const turn =
+    tryLock(home.lock) ?? (order.now ? await join(context, order, signal) : skipped("Another shift is running."));
+  if ("decision" in turn) return turn;
+  signal.addEventListener("abort", forward);
+  try {
+    const services = createServices(context, stop.signal);
+    const result = paused ? skipped(paused) : await runShift(order, services, stop);
+    const { decision, reason, heldBackBy, failures, warnings } = result;
+    services.log[failures.length > 0 ? "error" : "info"](
+      { decision, reason, heldBackBy, failures, warnings },
+      "tick ended",
+    );
+    try {
+      await tidyUp(context);
+      const record: TickRecord = { at: clock(), decision, reason, heldBackBy, failures };
+      store.state.set(LAST_TICK_KEY, record);
+      if (failures.length === 0) store.state.set(LAST_GOOD_TICK_KEY, record);
+    } catch (error) {
+      warnings.push(describeError(error));
+    }
+    return result;
+  } finally {
+    signal.removeEventListener("abort", forward);
+    turn.release();
+  }
+}
+
+/** Hands the order to the running shift and waits for the result. If that shift ends first, the lock is ours. */
+async function join({ home, store }: Context, order: Order, signal: AbortSignal): Promise<RunResult | Lock> {
+  const key = `${REQUEST_PREFIX}${process.pid}`;
+  store.state.set(key, { order, pid: process.pid } satisfies Request);
+  try {
+    while (!signal.aborted) {
+      await sleep(100);
+      const lock = tryLock(home.lock);
+      const { result, refusal } = store.state.get<Request>(key) ?? {};
+      if (result || refusal) lock?.release();
+      if (refusal) throw usageError(refusal, "");
+      if (result ?? lock) return (result ?? lock) as RunResult | Lock;
+    }
+    return skipped("Stopped waiting for the running shift, which goes on.");
+  } finally {
+    store.state.remove(key);
+  }
+}

@@ -1,0 +1,20 @@
+import type { Offer } from "../../forge/forge.ts";
+import { Pause, type StepContext } from "../../pipeline/step.ts";
+import { capReached } from "./caps.ts";
+import { readOpenWork, toOpenWork } from "./open-work.ts";
+
+/** The caps at the moment of publishing. Finished work that finds no room is parked until there is some. */
+export async function waitForRoom(
+  context: StepContext,
+  kind: "pr" | "issue",
+  offers: readonly Offer[],
+): Promise<Pause | undefined> {
+  const { job, config, settings } = context;
+  const listed = job.repo.local ? [] : [await (await context.hostedForge()).getRepo(job.repo.name)];
+  const elsewhere = (await readOpenWork(context, listed)).filter(({ repo }) => repo !== job.repo.name);
+  const against = capReached({ repo: job.repo.name, kind, task: job.task }, [...elsewhere, ...toOpenWork(offers)], {
+    ...config,
+    ...settings,
+  });
+  return against && new Pause("parked", `Ready, but ${against.reason}`);
+}

@@ -1,0 +1,5 @@
+import { catalogue } from "./catalogue/source.ts";
+import type { Source } from "./source.ts";
+
+/** In the order in which they are served. */
+export const SOURCES: readonly Source[] = [catalogue];
