@@ -12,12 +12,17 @@ const inFolder = (dir: string, name: string) => (existsSync(join(dir, name)) ? j
 const tool = (name: string) => which.sync(name, { nothrow: true }) ?? inFolder(join(TOOLS_DIR, name, "bin"), name);
 
 /** Where each real part is. A suite that needs a missing one skips with `describe.skipIf(!parts.NAME)`. */
-export const parts = {
-  bwrap: tool("bwrap"),
-  gitea: tool("gitea"),
-  openapi: inFolder(join(AGENT_CLI_DIR, "../@octokit/openapi/generated"), "api.github.com.json"),
-  claude: inFolder(AGENT_CLI_DIR, "claude"),
-  codex: inFolder(AGENT_CLI_DIR, "codex"),
-  opencode: inFolder(AGENT_CLI_DIR, "opencode"),
-  copilot: inFolder(AGENT_CLI_DIR, "copilot"),
-};
+export const parts = findParts();
+
+export function findParts() {
+  return {
+    chromium: tool("chromium"),
+    bwrap: tool("bwrap"),
+    gitea: tool("gitea"),
+    openapi: inFolder(join(AGENT_CLI_DIR, "../@octokit/openapi/generated"), "api.github.com.json"),
+    claude: inFolder(AGENT_CLI_DIR, "claude"),
+    codex: inFolder(AGENT_CLI_DIR, "codex"),
+    opencode: inFolder(AGENT_CLI_DIR, "opencode"),
+    copilot: inFolder(AGENT_CLI_DIR, "copilot"),
+  };
+}

@@ -3,7 +3,8 @@ import { join } from "node:path";
 
 const DEFAULTS = {
   plan: 'answer({ steps: ["Mend it"], files: ["sum.js"], description: "Mend the sum" })',
-  implement: 'write("sum.js", read("sum.js").replace("a + b", "Number(a) + Number(b)")); answer({ files_modified: ["sum.js"], summary: "Add numbers given as text" })',
+  implement:
+    'write("sum.js", read("sum.js").replace("a + b", "Number(a) + Number(b)")); answer({ files_modified: ["sum.js"], summary: "Add numbers given as text" })',
   review: 'answer({ passed: true, feedback: "Sound", issues: [] })',
   analyse: `answer({ findings: [{ severity: "high", title: "Text is joined, not added", file: "sum.js", line: 1, quote: "a + b", recommendation: "Convert both to numbers." }] })`,
 };
