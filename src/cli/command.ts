@@ -18,3 +18,8 @@ export interface Terminal {
 
 /** Gives a command its arguments, options and action. It is loaded only when the command is named. */
 export type DefineCommand = (command: Command, terminal: Terminal) => void;
+
+/** Commands by name. `example` is a command line without the program's name. */
+export type CommandTable = Readonly<
+  Record<string, { summary: string; example: string; load(): Promise<DefineCommand> }>
+>;

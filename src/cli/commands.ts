@@ -1,12 +1,14 @@
-import type { DefineCommand } from "./command.ts";
+import type { CommandTable } from "./command.ts";
+import { FLIGHT_COMMANDS } from "./flight/commands.ts";
+import { ISSUE_COMMANDS } from "./issues/commands.ts";
+import { JOB_COMMANDS } from "./jobs/commands.ts";
+import { MORNING_COMMANDS } from "./morning/commands.ts";
+import { PLAN_COMMANDS } from "./plans/commands.ts";
+import { SETUP_COMMANDS } from "./setup/commands.ts";
+import { TASK_COMMANDS } from "./tasks/commands.ts";
 
-interface Entry {
-  summary: string;
-  example: string;
-  load(): Promise<DefineCommand>;
-}
-
-export const COMMANDS: Readonly<Record<string, Entry>> = {
+export const COMMANDS: CommandTable = {
+  ...SETUP_COMMANDS,
   run: {
     summary: "Spend what is about to expire. This is the cron entry",
     example: "run --now --repo ~/code/app --task lint-fix",
@@ -22,6 +24,12 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
     example: "try ~/code/app",
     load: async () => (await import("./try.ts")).tryCommand,
   },
+  ...JOB_COMMANDS,
+  ...MORNING_COMMANDS,
+  ...PLAN_COMMANDS,
+  ...FLIGHT_COMMANDS,
+  ...ISSUE_COMMANDS,
+  ...TASK_COMMANDS,
   "list-tasks": {
     summary: "List the tasks, your own included",
     example: "list-tasks --json",

@@ -1,6 +1,10 @@
 import { z } from "zod";
 import { CATEGORIES, COST_TIERS } from "../model/task.ts";
+import { attentionSettings } from "./attention-schema.ts";
+import { issueSettings, watchSettings } from "./issue-schema.ts";
 import { suggest } from "./messages.ts";
+import { morningSettings } from "./morning-schema.ts";
+import { planSettings } from "./plan-schema.ts";
 import { providerSchema } from "./provider-schema.ts";
 import { parseOwner, parseRepoName } from "./repo-name.ts";
 import { scheduleFault } from "./schedule.ts";
@@ -49,6 +53,8 @@ function repoSettings({ taskIds }: Surroundings) {
     install: list(text).nullable().default(null),
     checks: list(text).nullable().default(null),
     allow_workflow_changes: flag.default(false),
+    ...attentionSettings,
+    ...issueSettings,
   };
 }
 
@@ -103,6 +109,9 @@ export function configSchema(surroundings: Surroundings) {
       .optional(),
     keep_days: whole(1).default(30),
     limits: limits.prefault({}),
+    ...morningSettings,
+    ...planSettings,
+    ...watchSettings,
     ...perRepo,
     per_repo: z.record(repoName, z.strictObject(withoutDefaults(perRepo))).default({}),
   });

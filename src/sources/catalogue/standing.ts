@@ -58,7 +58,7 @@ export function createStanding(repo: Candidate, demand: Demand): Standing {
     const project = await configuredProject(snapshot, settings, demand.hasTool);
     const facts: RepoFacts = {
       ...project,
-     
+
       paths: snapshot.paths,
       hasTool: demand.hasTool,
     };

@@ -1,0 +1,3 @@
+import type { CommandTable } from "../command.ts";
+
+export const PLAN_COMMANDS: CommandTable = {};

@@ -1,0 +1,2 @@
+/** Settings for the brief, the feed and notifications. */
+export const morningSettings = {};

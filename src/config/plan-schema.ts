@@ -1,0 +1,2 @@
+/** Settings for plans and audits. */
+export const planSettings = {};
