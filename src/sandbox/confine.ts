@@ -10,8 +10,10 @@ import { baseEnvironment, certificatePaths } from "./environment.ts";
 import { storing } from "./output.ts";
 import { type Env, findProgram, isWithin, realPath, requireProgram, trace } from "./paths.ts";
 import { createGateway } from "./proxy.ts";
+import { findRegistries } from "./registries.ts";
 import { type RunOptions, runProcess } from "./runner.ts";
 import type { ProcessResult, Sandbox, SandboxRequest } from "./sandbox.ts";
+import { srt } from "./srt.ts";
 import { findToolchains, programNeeds } from "./toolchains.ts";
 import { planView, requestedPaths } from "./view.ts";
 
@@ -39,8 +41,10 @@ export async function openSandbox(host: Host): Promise<Sandbox["run"]> {
 }
 
 async function chooseBackend(host: Host): Promise<Backend> {
-  const program = findProgram("bwrap", host.env.PATH);
-  if (!program) throw noSandbox("There is no sandbox: bwrap is not on PATH", "missing");
+  const name = process.platform === "darwin" ? "srt" : "bwrap";
+  const program = findProgram(name, host.env.PATH);
+  if (!program) throw noSandbox(`There is no sandbox: ${name} is not on PATH`, "missing");
+  if (name === "srt") return srt(program, [realPath(host.stateDir), realPath(host.env.HOME || homedir())], host);
   const help = await runProcess({ argv: [program, "--help"], cwd: "/", limits: PROBE_LIMITS }, host);
   return bubblewrap(program, help.tail.includes("--size"), host);
 }
@@ -53,18 +57,20 @@ function confineWith(backend: Backend, { env, stateDir }: Host): Sandbox["run"] 
 
   return async (request: SandboxRequest): Promise<ProcessResult> => {
     const [name = "", ...args] = request.argv;
-    const inner = { ...baseEnvironment(env, request.home), ...toolchains.env, ...request.env };
+    const registries = request.hosts === "registries" ? findRegistries(env, userHome) : undefined;
+    const inner = { ...baseEnvironment(env, request.home), ...toolchains.env, ...registries?.env, ...request.env };
     const program = requireProgram(name, `${inner.PATH}:${env.PATH ?? ""}`, request.cwd);
     ensureFolder(request.home);
     const needs = isFromRequest(program, request) ? [] : programNeeds(program, env, userHome);
     const view = planView(request, { tools: [...shared, ...needs], secret: [stateDir, userHome] });
     const confined = { request: { ...request, argv: [program, ...args], env: inner }, view };
 
-    const allowed = request.hosts === "registries" ? [] : allowHosts(request.hosts);
+    const allowed = request.hosts === "registries" ? (registries?.allowed ?? []) : allowHosts(request.hosts);
     if (allowed.length === 0) return backend.run(confined);
+    const announce = (port: number): void => registries?.settle(request.home, port);
     const gateway = createGateway(allowed, env);
     try {
-      const result = await backend.run({ ...confined, network: { allowed, gateway, announce: () => {} } });
+      const result = await backend.run({ ...confined, network: { allowed, gateway, announce } });
       return { ...result, refusedHosts: gateway.close() };
     } finally {
       gateway.close();
@@ -85,9 +91,11 @@ function ensureFolder(path: string): string {
 }
 
 function noSandbox(cause: string, state: "missing" | "broken"): NightshiftError {
-  const remedy =
+  const onMac = "Install it with `npm install -g @anthropic-ai/sandbox-runtime`, and ripgrep, which it needs.";
+  const onLinux =
     state === "missing"
       ? "Install bubblewrap: `apt install bubblewrap`, `dnf install bubblewrap`, or conda-forge's package of that name."
       : "bubblewrap needs user namespaces. On Ubuntu 24.04 and later, give bwrap an AppArmor profile that allows `userns`; a container must allow them too. See docs/security.md.";
+  const remedy = process.platform === "darwin" ? onMac : onLinux;
   return new NightshiftError({ code: "no-sandbox", reach: "setup", cause, remedy });
 }

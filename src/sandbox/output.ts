@@ -3,6 +3,8 @@ import { dirname } from "node:path";
 import { describeError, NightshiftError } from "../model/errors.ts";
 
 const TAIL_BYTES = 16 * 1024;
+/** Far more than the tail, so that a secret which straddles the tail's start is still seen whole. */
+const RECENT_BYTES = 16 * TAIL_BYTES;
 const CUT_NOTE = Buffer.from("\n[the rest of the output was not stored]\n");
 
 export type Redact = (text: string) => string;
@@ -18,7 +20,7 @@ export function keepOutput(file: string | undefined, storedBytes: number, redact
   const descriptor = file === undefined ? undefined : storing(() => create(file));
   let room = storedBytes;
   let isCut = false;
-  const recent: string[] = [];
+  const recent = Buffer.allocUnsafe(2 * RECENT_BYTES);
   let recentLength = 0;
 
   const store = (into: number, text: string): void => {
@@ -34,15 +36,16 @@ export function keepOutput(file: string | undefined, storedBytes: number, redact
 
   return {
     add(wholeLines: Buffer): void {
-      const text = wholeLines.toString();
-      if (descriptor !== undefined && !isCut) store(descriptor, text);
-      recent.push(text);
-      recentLength += text.length;
-      while (recentLength - (recent[0]?.length ?? 0) >= TAIL_BYTES) recentLength -= recent.shift()?.length ?? 0;
+      if (descriptor !== undefined && !isCut) store(descriptor, wholeLines.toString());
+      const added = wholeLines.subarray(-RECENT_BYTES);
+      if (recentLength + added.length > recent.length) {
+        recentLength = recent.copy(recent, 0, recentLength - RECENT_BYTES, recentLength);
+      }
+      recentLength += added.copy(recent, recentLength);
     },
     // Redacted before it is cut, or the cut could leave the second half of a secret.
     tail: (): string =>
-      Buffer.from(redact(recent.join("")))
+      Buffer.from(redact(recent.toString("utf8", 0, recentLength)))
         .subarray(-TAIL_BYTES)
         .toString()
         .replace(/^\uFFFD+/, ""),

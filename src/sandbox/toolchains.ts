@@ -39,7 +39,7 @@ export interface Toolchains {
 export function findToolchains(env: Env, userHome: string): Toolchains {
   const rustup = env.RUSTUP_HOME ?? join(userHome, ".rustup");
   const found: Toolchains = {
-    paths: [join(rustup, "toolchains"), join(rustup, "settings.toml"), join(userHome, ".tool-versions")],
+    paths: [rustup, join(userHome, ".tool-versions")].filter((path) => !isPersonal(path, userHome)),
     env: existsSync(rustup) ? { RUSTUP_HOME: rustup } : {},
   };
   const homes = [env.JAVA_HOME, env.GOROOT].flatMap((root) => (root ? pathEntries(join(root, "bin")) : []));
