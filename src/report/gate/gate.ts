@@ -24,7 +24,7 @@ export interface Gate {
   /** Why no more work may start: the deadline, or checkpoints with no gain. */
   stop?: string;
   checkpointDue: boolean;
-  trend: { at: number; percent: number; note?: string }[];
+  trend: { at: number; percent: number; finished?: number; note?: string }[];
   nearMisses: string[];
   proven: string[];
   /** Never empty. */
@@ -79,7 +79,7 @@ export function readGate(entries: readonly JournalEntry[], situation: Situation)
         ? `The deadline passed ${formatDuration(overdue)} ago`
         : drift.find(({ kind, open }) => kind === "stalled" && open)?.message,
     checkpointDue: isCheckpointDue(events, now),
-    trend: ofKind(events, "checkpoint").map(({ at, percent, note }) => ({ at, percent, note })),
+    trend: ofKind(events, "checkpoint").map(({ at, percent, finished, note }) => ({ at, percent, finished, note })),
     nearMisses: [
       ...passed.flatMap(({ name, failures }) => (failures ? `${name}: failed ${count(failures, "time")} first` : [])),
       ...criteria.flatMap(({ name, status, receipt }) =>
