@@ -1,5 +1,6 @@
 import type { Task } from "../../config/task-schema.ts";
 import type { Job } from "../../model/job.ts";
+import { paragraphs, quoted } from "../../pipeline/prompts.ts";
 import type { Recipe } from "../../pipeline/step.ts";
 import type { Bounds } from "../../pipeline/steps/inspect.ts";
 import { analysisRecipe, historyRecipe } from "./analysis.ts";
@@ -15,6 +16,18 @@ export interface TaskInput {
   rounds: number;
   bounds: Bounds;
   titlePrefix: string;
+  /** How many changes to try, of which only the best is published. By default, one. */
+  candidates?: number;
+}
+
+/** The start of each of a task's prompts. `references` are the files' texts. */
+export function briefFor(task: Task, seen: { references: string[]; map: string; evidence: string }): string {
+  return paragraphs(
+    `# Task: ${task.name}\n${task.instructions}`,
+    ...seen.references.map((text) => quoted("reference", text)),
+    quoted("repository-map", seen.map),
+    seen.evidence && quoted("leads", seen.evidence),
+  );
 }
 
 export function taskRecipe({ input, repo }: Job<TaskInput>): Recipe {
