@@ -11,8 +11,8 @@ export interface Setup {
   env: Env;
   stateDir: string;
   addSecret(secret: string): void;
-  /** The forge's token, where it did not come from `env`. */
-  forgeToken?: string;
+  /** The forge's token in each form, since it may not have come from `env`. */
+  forgeSecrets?: ReadonlySet<string>;
 }
 
 export interface Run extends AgentRequest {

@@ -69,9 +69,9 @@ function keyName({ provider }: Setup): string | undefined {
   return "key_env" in provider ? provider.key_env : undefined;
 }
 
-function isForgeToken({ env, forgeToken }: Setup, name: string, value: string): boolean {
+function isForgeToken({ env, forgeSecrets = new Set() }: Setup, name: string, value: string): boolean {
   if (FORGE_TOKEN_NAME.test(name)) return true;
-  const tokens = [forgeToken, ...Object.keys(env).map((key) => (FORGE_TOKEN_NAME.test(key) ? env[key] : ""))];
+  const tokens = [...forgeSecrets, ...Object.keys(env).map((key) => (FORGE_TOKEN_NAME.test(key) ? env[key] : ""))];
   return tokens.some((raw) => {
     const token = raw?.trim() ?? "";
     // A short dummy is part of many values by chance.

@@ -3,6 +3,7 @@ import { outsideSchedule } from "../config/schedule.ts";
 import { describeError, usageError } from "../model/errors.ts";
 import { type Account, openAccounts } from "../quota/account.ts";
 import { type Context, openContext } from "../shift/context.ts";
+import { hasRunningJobs, measureLoad } from "../shift/load.ts";
 import type { DefineCommand } from "./command.ts";
 import { checkLine, describeQuota, type Standing, toJson } from "./quota-view.ts";
 
@@ -20,7 +21,7 @@ export const quotaCommand: DefineCommand = (command, terminal) => {
     .action(async (options: Options) => {
       const context = openContext(terminal.env);
       const { home, store, clock } = context;
-      const besideShift = store.jobs.unfinished().some((job) => job.state === "running");
+      const besideShift = hasRunningJobs(store);
       const accounts = openAccounts({ ...context, besideShift });
       if (options.unblock !== undefined) terminal.warn(unblock(accounts, options.unblock));
 
@@ -38,9 +39,9 @@ export const quotaCommand: DefineCommand = (command, terminal) => {
     });
 };
 
-async function standingOf(account: Account, { config, clock }: Context): Promise<Standing> {
+async function standingOf(account: Account, { config, store, clock }: Context): Promise<Standing> {
   const { name, provider } = account;
-  const verdict = await account.ask("surplus");
+  const verdict = await account.ask("surplus", measureLoad(store, config));
   const closed = verdict.needsUser ? undefined : outsideSchedule(config.schedule, clock());
   const standing = { name, verdict, expires: provider.kind !== "budget" };
   if (!closed) return standing;

@@ -4,7 +4,7 @@ import type { Env } from "../config/home.ts";
 import { type Clock, MINUTE, SECOND } from "../model/time.ts";
 import { createReplyCache } from "./cache.ts";
 import { explainReply, ForgeError, type ReplyHeaders, rateLimited, wrongAddress } from "./failures.ts";
-import type { ReplyStore } from "./forge.ts";
+import type { ForgeMemory } from "./memory.ts";
 import { createKeyedQueue, createQueue } from "./pace.ts";
 import { createTransport } from "./transport.ts";
 
@@ -23,7 +23,7 @@ export interface ApiOptions {
   writeGapMs: number;
   timeoutMs?: number;
   signal?: AbortSignal;
-  replyStore?: ReplyStore;
+  memory?: ForgeMemory;
 }
 
 export type Params = Record<string, unknown>;
@@ -57,11 +57,11 @@ export async function createApi(options: ApiOptions): Promise<Api> {
   });
   const transport = await createTransport({ ...options, timeoutMs: options.timeoutMs ?? 30 * SECOND });
   const request = { fetch: transport, log: octokit.log };
-  const cache = createReplyCache(options.replyStore);
+  const cache = createReplyCache(options.memory?.replies);
   const writes = createQueue(options.writeGapMs);
   const ensures = createKeyedQueue();
   const pause = (ms: number): Promise<void> => sleep(ms, undefined, { signal });
-  let limitedUntil = 0;
+  let limitedUntil = options.memory?.limitedUntil(host) ?? 0;
 
   /** Resolves to undefined on 304. */
   async function exchange<T>(route: string, params: Params): Promise<Reply<T> | undefined> {
@@ -83,6 +83,7 @@ export async function createApi(options: ApiOptions): Promise<Api> {
       const asked = `${method} ${new URL(url).pathname}`;
       const failure = explainReply(response, { host, asked, tokenSource, now: clock() });
       limitedUntil = Math.max(limitedUntil, failure.retryAt ?? 0);
+      if (failure.retryAt) options.memory?.noteLimit(host, limitedUntil);
       throw failure;
     }
   }

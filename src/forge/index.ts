@@ -3,10 +3,11 @@ import { once } from "../model/async.ts";
 import { usageError } from "../model/errors.ts";
 import type { Clock } from "../model/time.ts";
 import { createApi } from "./api.ts";
-import type { HostedForge, ReplyStore } from "./forge.ts";
+import type { HostedForge } from "./forge.ts";
 import { gitea } from "./gitea.ts";
 import { github } from "./github.ts";
 import { createLabels } from "./labels.ts";
+import type { ForgeMemory } from "./memory.ts";
 import { createOffers } from "./offers.ts";
 import { createLister } from "./paging.ts";
 import { createPullRequests } from "./pulls.ts";
@@ -27,8 +28,7 @@ export interface ForgeOptions {
   addSecret(secret: string): void;
   signal?: AbortSignal;
   clock?: Clock;
-  /** Lets conditional requests stay free from one tick to the next. */
-  replyStore?: ReplyStore;
+  memory?: ForgeMemory;
   /** For one request. The default is 30 seconds. */
   timeoutMs?: number;
 }

@@ -155,10 +155,13 @@ const FORBIDDEN = {
 } as const;
 
 /** Tells the agent what the program will enforce, which saves a round. */
-export function describeBounds({ maxLines, lifted }: Bounds, { checks, baseRuns }: Baseline): string {
+export function describeBounds({ maxLines, lifted }: Bounds, { checks, baseRuns, setup }: Baseline): string {
   const isKept = (rule: string): boolean => !lifted.some((name) => name === rule);
   const forbidden = Object.entries(FORBIDDEN).flatMap(([rule, words]) => (isKept(rule) ? words : []));
   const size = isKept("size") ? `Stay within ${maxLines} changed lines. ` : "";
   const listed = baseRuns.map((run) => `${run.name}${green(run) ? "" : " (already failing)"}`);
-  return `${size}Do not ${forbidden.join(", or ")}.${checks.length > 0 ? ` These checks will run: ${listed.join("; ")}.` : ""}`;
+  const willRun = checks.length > 0 ? ` These checks will run: ${listed.join("; ")}.` : "";
+  // Not put on the agent's own PATH, where a repo's `git` or `node` would be started with the model's credential.
+  const tools = setup.env.PATH ? ` The repo's installed tools are found with PATH="${setup.env.PATH}".` : "";
+  return `${size}Do not ${forbidden.join(", or ")}.${willRun}${tools}`;
 }

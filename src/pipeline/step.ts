@@ -26,6 +26,8 @@ export interface Services {
   workspaces: Workspaces;
   hasTool(name: string): boolean;
   hostedForge(): Promise<HostedForge>;
+  /** The forms of the forge's token, once it has been found. No agent may be given one. */
+  forgeSecrets: ReadonlySet<string>;
   localForge: Forge;
   /** Held while the caps are checked and something is published, so that they hold across lanes. */
   publishing: Mutex;

@@ -6,7 +6,7 @@ import type { Claim } from "../model/quota.ts";
 import type { Services } from "../pipeline/step.ts";
 import { type Account, openAccounts, type Verdict } from "../quota/account.ts";
 import type { Admission } from "../sources/source.ts";
-import { measureLoad } from "./load.ts";
+import { hasRunningJobs, measureLoad } from "./load.ts";
 
 /** An account with the agent that draws on it. */
 export interface Supplier {
@@ -28,8 +28,6 @@ export interface Asking {
   provider?: string;
   /** An estimate that the asking job was charged up front, which must not stop that same job. */
   prepaid?: number;
-  /** A dry run starts nothing, so it goes on without the tools. */
-  dryRun?: boolean;
 }
 
 /** Decides whether quota may be spent now, and whose. */
@@ -38,29 +36,35 @@ export interface Gate {
   ask(asking: Asking): Promise<[Grant, ...Grant[]] | Extract<Admission, { open: false }>>;
 }
 
-/** `needsUser` hears of what only the user can mend. */
-export function createGate(services: Services, needsUser: (error: unknown) => void): Gate {
+/** `needsUser` hears of what only the user can mend. A dry run starts nothing, so it goes on without the tools. */
+export function createGate(
+  services: Services,
+  { needsUser, dryRun }: { needsUser(error: unknown): void; dryRun: boolean },
+): Gate {
   const { config, store, clock, env, home, sandbox, outbound } = services;
-  const suppliers = openAccounts(services).map((account): Supplier => {
-    const agent = once(async () => {
-      const { createAgent } = await import("../agents/index.ts");
-      const made = createAgent({
-        provider: account.provider,
-        sandbox,
-        env,
-        stateDir: home.dir,
-        addSecret: outbound.addSecret,
+  const suppliers = openAccounts({ ...services, besideShift: dryRun && hasRunningJobs(store) }).map(
+    (account): Supplier => {
+      const agent = once(async () => {
+        const { createAgent } = await import("../agents/index.ts");
+        const made = createAgent({
+          provider: account.provider,
+          sandbox,
+          env,
+          stateDir: home.dir,
+          addSecret: outbound.addSecret,
+          forgeSecrets: services.forgeSecrets,
+        });
+        await Promise.all([sandbox.ensureWorking(), made.ensureReady()]);
+        return made;
       });
-      await Promise.all([sandbox.ensureWorking(), made.ensureReady()]);
-      return made;
-    });
-    return { account, agent, running: new Set() };
-  });
+      return { account, agent, running: new Set() };
+    },
+  );
   const labelled = ({ account }: Supplier, reason: string): string =>
     suppliers.length > 1 ? `${account.name}: ${reason}` : reason;
 
   return {
-    async ask({ claim, provider, prepaid = 0, dryRun }) {
+    async ask({ claim, provider, prepaid = 0 }) {
       const closed =
         claim === "surplus" || claim === "approved" ? outsideSchedule(config.schedule, clock()) : undefined;
       const asked = suppliers.filter(({ account }) => provider === undefined || account.name === provider);

@@ -12,3 +12,7 @@ export function measureLoad(store: Store, config: Config): Required<Pick<Load, "
   const mean = spent.length > 0 ? spent.reduce((sum, tokens) => sum + tokens) / spent.length : usual;
   return { tokensPerTick: Math.max(1, config.tasks_per_run) * mean, stepTokens: Math.max(usual, ...spent) };
 }
+
+export function hasRunningJobs(store: Store): boolean {
+  return store.jobs.unfinished().some(({ state }) => state === "running");
+}

@@ -40,7 +40,7 @@ export function serve(order: Order, floor: Floor): Service {
     void notes.set(`${note.repo} ${note.task} ${note.repo ? "" : note.reason}`, note);
 
   async function admit(claim: Claim): Promise<Admission> {
-    const grants = await gate.ask({ claim, dryRun: order.dryRun });
+    const grants = await gate.ask({ claim });
     if ("cause" in grants) {
       closed = grants;
       return grants;

@@ -1,5 +1,6 @@
 import which from "which";
 import { createLocalForge } from "../forge/local.ts";
+import { forgeMemory } from "../forge/memory.ts";
 import { createMutex, once } from "../model/async.ts";
 import { createOutbound } from "../outbound/filter.ts";
 import type { Services } from "../pipeline/step.ts";
@@ -14,14 +15,19 @@ const GITHUB_API = "https://api.github.com";
 /** Wires the parts together. None of them costs anything until it is used. */
 export function createServices({ home, env, secrets, config, store, clock }: Context, signal: AbortSignal): Services {
   const outbound = createOutbound(secrets);
+  const forgeSecrets = new Set<string>();
+  const addSecret = (secret: string): void => {
+    forgeSecrets.add(secret);
+    outbound.addSecret(secret);
+  };
   const hostedForge = once(async () => {
     const { connectForge } = await import("../forge/index.ts");
     const { kind, api_url: apiUrl = GITHUB_API } = config.forge;
-    return connectForge({ kind, apiUrl, env, addSecret: outbound.addSecret, signal, clock });
+    return connectForge({ kind, apiUrl, env, addSecret, signal, clock, memory: forgeMemory(store.state) });
   });
   const tools = new Map<string, boolean>();
   return {
-    ...{ home, env, config, store, clock, outbound, hostedForge },
+    ...{ home, env, config, store, clock, outbound, hostedForge, forgeSecrets },
     log: openLog(home.log, outbound.redact),
     sandbox: createSandbox({ env, stateDir: home.dir, redact: outbound.redact }),
     localForge: createLocalForge(home.reports, createGit(env)),

@@ -17,7 +17,7 @@ export async function runShift(order: Order, services: Services, stop: AbortCont
   const failures = new Set<string>();
   const needsUser = (error: unknown): void => void failures.add(outbound.redact(describeError(error)));
   const alarm = createAlarm();
-  const gate = createGate(services, needsUser);
+  const gate = createGate(services, { needsUser, dryRun: order.dryRun });
   const crew = createCrew(services, gate, { signal: stop.signal, onStep: alarm.ring });
   const halt = (error: unknown): void => {
     needsUser(error);

@@ -27,7 +27,7 @@ export interface Checkout {
   trusted(): boolean;
   /** The key of the install that it holds. */
   installed(): string | undefined;
-  /** Removes installed dependencies, and empties the home. */
+  /** Removes installed dependencies, empties the home, and replaces a `.git` that an agent has had. */
   uninstall(): Promise<void>;
   /** Takes all untracked files and the home to be an install's result, and caches them. */
   keepInstall(install: { key: string; tree: string; shareable: boolean; note: unknown }): Promise<void>;
@@ -101,6 +101,11 @@ export async function createCheckout({ base }: Position, parts: Parts): Promise<
       await removeNestedRepos();
       await Promise.all([git.text(["clean", "-ffdxq"]), files.remove(home)]);
       mkdirSync(home);
+      if (!trusted) {
+        await files.remove(join(dir, ".git"));
+        await cloneForAgent(dir, base, parts);
+        copyFileSync(join(gitDir, "index"), join(dir, ".git", "index"));
+      }
       trusted = true;
     },
     async keepInstall({ key, tree, shareable, note }) {

@@ -56,7 +56,7 @@ export function rig(extraEnv: Record<string, string | undefined> = {}) {
     createAgent({
       provider: providerSchema.parse(provider),
       addSecret: (secret) => void secrets.add(secret),
-      ...{ sandbox, env, stateDir, forgeToken },
+      ...{ sandbox, env, stateDir, forgeSecrets: new Set(forgeToken ? [forgeToken] : []) },
     });
 
   const run = (provider: object, { limits, ...overrides }: Overrides = {}) =>

@@ -12,9 +12,16 @@ describe("bad usage exits 2 and names the cause", () => {
   test.each([
     ["max_prs_per_rep: 2", /config\.yaml:1: max_prs_per_rep: unknown key; did you mean "max_prs_per_repo"\?/],
     ["owners: [a]\ntasks_per_run: many", /config\.yaml:2: tasks_per_run: expected a number, got "many"/],
-    ["disabled_tasks:\n  - lint-fix\n  - bug-findr", /config\.yaml:3: disabled_tasks\[1\]: unknown task "bug-findr"; did you mean "bug-finder"\?/],
+    [
+      "disabled_tasks:\n  - lint-fix\n  - bug-findr",
+      /config\.yaml:3: disabled_tasks\[1\]: unknown task "bug-findr"; did you mean "bug-finder"\?/,
+    ],
   ])("config %j", async (config, message) => {
-    expect(await createBot({ config }).run("run")).toMatchObject({ exitCode: 2, stdout: "", stderr: expect.stringMatching(message) });
+    expect(await createBot({ config }).run("run")).toMatchObject({
+      exitCode: 2,
+      stdout: "",
+      stderr: expect.stringMatching(message),
+    });
   });
 
   test.each([
@@ -29,7 +36,11 @@ describe("bad usage exits 2 and names the cause", () => {
 });
 
 describe.skipIf(!parts.bwrap)("a failure that every job would share is one line, with exit 1", () => {
-  const oneLine = (pattern: RegExp) => ({ exitCode: 1, stdout: "", stderr: expect.stringMatching(new RegExp(`^nightshift: [^\\n]*${pattern.source}[^\\n]*$`, "i")) });
+  const oneLine = (pattern: RegExp) => ({
+    exitCode: 1,
+    stdout: "",
+    stderr: expect.stringMatching(new RegExp(`^nightshift: [^\\n]*${pattern.source}[^\\n]*$`, "i")),
+  });
 
   test("a bad login", async () => {
     const { bot } = await forgeScene({ env: { NIGHTSHIFT_GH_TOKEN: "dummy-revoked-token" } });
@@ -71,14 +82,24 @@ describe.skipIf(!parts.bwrap)("the shift goes on past", () => {
     const { bot, site, repo, configure } = await forgeScene();
     await site.addRepo("octocat/empty", { files: null });
     git(bot.dir, "init", "-q", "blank");
-    configure({ owners: [], repos: ["octocat/empty", "octocat/gone", join(bot.dir, "blank"), repo], enabled_tasks: ["code-quality"] });
+    configure({
+      owners: [],
+      repos: ["octocat/empty", "octocat/gone", join(bot.dir, "blank"), repo],
+      enabled_tasks: ["code-quality"],
+    });
     writeFiles(bot.home, { "tasks/mine.yaml": "id: mine\ncategory: pr\noutput_mode: pull\n" });
 
     const { exitCode, stdout, stderr } = await bot.run("run", "--json");
 
     expect(exitCode).toBe(0);
     expect(JSON.parse(stdout).jobs).toMatchObject([{ repo, outcome: "pr" }]);
-    for (const line of [/octocat\/empty.*no commits/, /octocat\/gone/, /blank has no commits/, /mine\.yaml:3: output_mode/]) expect(stderr).toMatch(line);
+    for (const line of [
+      /octocat\/empty.*no commits/,
+      /octocat\/gone/,
+      /blank has no commits/,
+      /mine\.yaml:3: output_mode/,
+    ])
+      expect(stderr).toMatch(line);
   });
 });
 
@@ -87,16 +108,26 @@ describe("the catalogue", () => {
     const bot = createBot();
     const tasks = await bot.json("list-tasks");
     expect(tasks).toHaveLength(71);
-    expect(tasks).toContainEqual(expect.objectContaining({ id: "lint-fix", category: "pr", output_mode: "pr", cost_tier: "low", cooldown_hours: 24 }));
+    expect(tasks).toContainEqual(
+      expect.objectContaining({
+        id: "lint-fix",
+        category: "pr",
+        output_mode: "pr",
+        cost_tier: "low",
+        cooldown_hours: 24,
+      }),
+    );
     expect(await bot.json("--list-tasks")).toEqual(tasks);
     expect(await bot.json("--list-categories")).toHaveLength(7);
   });
 
   test.skipIf(!parts.bwrap)("takes the user's own task and reference in place of ours", async () => {
-    const plan = 'answer({ steps: [], files: [], description: String(prompt.includes("Count the llamas") && prompt.includes("Llamas come in pairs")) })';
+    const plan =
+      'answer({ steps: [], files: [], description: String(prompt.includes("Count the llamas") && prompt.includes("Llamas come in pairs")) })';
     const { bot, runTask } = localScene({ steps: { plan } });
     writeFiles(bot.home, {
-      "tasks/code-quality.yaml": "id: code-quality\ncategory: pr\noutput_mode: pr\ncost_tier: low\ncooldown_hours: 1\ninstructions: Count the llamas.\nreferences: removal-plan.md\n",
+      "tasks/code-quality.yaml":
+        "id: code-quality\ncategory: pr\noutput_mode: pr\ncost_tier: low\ncooldown_hours: 1\ninstructions: Count the llamas.\nreferences: removal-plan.md\n",
       "references/removal-plan.md": "Llamas come in pairs.",
     });
     expect(await runTask()).toMatchObject({ outcome: "no-changes", reason: "true" });
@@ -107,7 +138,8 @@ test("a dry run changes nothing, starts no agent, clones nothing and starts no c
   const { bot, site, repo } = await forgeScene();
   const plan = await bot.json("--dry-run");
   expect(plan.jobs).toHaveLength(3);
-  for (const job of plan.jobs) expect(job).toMatchObject({ repo, outcome: "planned", reason: expect.stringMatching(/\w/) });
+  for (const job of plan.jobs)
+    expect(job).toMatchObject({ repo, outcome: "planned", reason: expect.stringMatching(/\w/) });
   expect(site.requests.filter(({ method }) => method !== "GET")).toEqual([]);
   expect(site.gitRequests).toEqual([]);
   expect(existsSync(join(bot.home, "mirrors"))).toBe(false);

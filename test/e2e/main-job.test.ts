@@ -5,6 +5,7 @@ import { git } from "../support/git.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { parts } from "../support/parts.ts";
 import { startQuotaServer } from "../support/quota-server.ts";
+import { scriptedProvider } from "../support/scripted-agent.ts";
 import { forgeScene } from "../support/site.ts";
 
 const KEY = "dummy-glm-key-0123456789";
@@ -12,13 +13,21 @@ const KEY = "dummy-glm-key-0123456789";
 /** Plays each step as a model would, going by the prompt and by whether its tool call has been answered. */
 function model({ body }) {
   const conversation = JSON.stringify(body.messages);
-  if (conversation.includes("This step: plan")) return { answer: { steps: ["Convert"], files: ["sum.js"], description: "Convert both" } };
+  if (conversation.includes("This step: plan"))
+    return { answer: { steps: ["Convert"], files: ["sum.js"], description: "Convert both" } };
   if (conversation.includes("This step: implement")) {
     if (!conversation.includes("tool_result")) return { shell: "sed -i 's/a + b/Number(a) + Number(b)/' sum.js" };
     return { answer: { files_modified: ["sum.js"], summary: "Add numbers that are given as text." } };
   }
   if (conversation.includes("This step: analyse")) {
-    const finding = { severity: "high", title: "Text is joined", file: "sum.js", line: 1, quote: "a + b", recommendation: "Convert both." };
+    const finding = {
+      severity: "high",
+      title: "Text is joined",
+      file: "sum.js",
+      line: 1,
+      quote: "a + b",
+      recommendation: "Convert both.",
+    };
     return { answer: { findings: [finding] } };
   }
   return { answer: { passed: true, feedback: "Sound.", issues: [] } };
@@ -29,15 +38,29 @@ describe.skipIf(!parts.claude || !parts.bwrap)("a cron tick with the real Claude
     const server = await startModelServer(model);
     onTestFinished(server.close);
     const quota = await startQuotaServer({ modelUrl: server.url });
-    const { bot, site, repo, configure } = await forgeScene({ env: { GLM_API_KEY: KEY }, files: { "AGENTS.md": "Always mind the walrus.\n" } });
-    configure({ providers: [{ kind: "zai", api_url: quota.url }], enabled_tasks: ["code-quality", "edge-case-enum"], install: null, checks: null });
+    const { bot, site, repo, configure } = await forgeScene({
+      env: { GLM_API_KEY: KEY },
+      files: { "AGENTS.md": "Always mind the walrus.\n" },
+    });
+    configure({
+      providers: [{ kind: "zai", api_url: quota.url }],
+      enabled_tasks: ["code-quality", "edge-case-enum"],
+      install: null,
+      checks: null,
+    });
     const main = (await site.owner.branches(repo)).main;
 
     const first = await bot.json("run");
 
     expect(first.decision).toBe("run");
     const [pull, issue] = ["pr", "issue"].map((outcome) => first.jobs.find((job) => job.outcome === outcome));
-    expect(pull).toMatchObject({ repo, task: "code-quality", category: "pr", output_mode: "pr", branch: "nightshift/code-quality" });
+    expect(pull).toMatchObject({
+      repo,
+      task: "code-quality",
+      category: "pr",
+      output_mode: "pr",
+      branch: "nightshift/code-quality",
+    });
     expect(issue).toMatchObject({ repo, task: "edge-case-enum", category: "options", output_mode: "issue" });
     const items = await site.owner.items(repo);
     expect(items.map(({ url }) => url).sort()).toEqual([pull.url, issue.url].sort());
@@ -81,7 +104,10 @@ describe.skipIf(!parts.bwrap)("the quota gate", () => {
     ["hours from the reset", { fiveHour: { usedPercent: 10, resetsIn: 200 } }],
     ["under five minutes from it", { fiveHour: { usedPercent: 10, resetsIn: 4 } }],
     ["inside the reserve", { fiveHour: { usedPercent: 85, resetsIn: 40 } }],
-    ["with the week spent behind a fresh window", { fiveHour: { usedPercent: 5, resetsIn: 40 }, weekly: { usedPercent: 99, resetsIn: 4000 } }],
+    [
+      "with the week spent behind a fresh window",
+      { fiveHour: { usedPercent: 5, resetsIn: 40 }, weekly: { usedPercent: 99, resetsIn: 4000 } },
+    ],
   ])("skips %s, with one request and none to the forge", async (_, windows) => {
     const { bot, site, quota } = await gated(windows);
     expect(await bot.json("run")).toMatchObject({ decision: "skip", reason: expect.stringMatching(/\w/), jobs: [] });
@@ -97,7 +123,10 @@ describe.skipIf(!parts.bwrap)("the quota gate", () => {
   });
 
   test("starts one low task with under 20 minutes to go", async () => {
-    const { bot } = await gated({ fiveHour: { usedPercent: 10, resetsIn: 15 } }, { enabled_tasks: ["docs-backfill", "readme-improvements", "code-quality"] });
+    const { bot } = await gated(
+      { fiveHour: { usedPercent: 10, resetsIn: 15 } },
+      { enabled_tasks: ["docs-backfill", "readme-improvements", "code-quality"] },
+    );
     const { jobs } = await bot.json("run", "--dry-run");
     expect(jobs).toHaveLength(1);
     expect(jobs[0].task).not.toBe("code-quality");
@@ -105,6 +134,9 @@ describe.skipIf(!parts.bwrap)("the quota gate", () => {
 
   test("is read between steps: a window that fills parks the job, and the next allowance finishes it", async () => {
     const { bot, quota, site, repo } = await gated(undefined, { enabled_tasks: ["code-quality"] });
+    scriptedProvider(bot.dir, {
+      plan: 'answer({ steps: ["x"], files: [], description: "", usage: { tokens: 900_000 } })',
+    });
     const run = bot.json("run");
     await expect.poll(() => quota.requests.length, { timeout: 60_000, interval: 5 }).toBe(1);
     quota.set({ fiveHour: { usedPercent: 100, resetsIn: 39 } });
@@ -114,7 +146,10 @@ describe.skipIf(!parts.bwrap)("the quota gate", () => {
 
     quota.set({ fiveHour: { usedPercent: 10, resetsIn: 200 } });
     expect((await bot.json("run", "--now")).jobs).toMatchObject([{ id: parked.id, outcome: "pr" }]);
-    const plans = bot.store().journal.of(parked.id).filter(({ event }) => event.type === "step-finished" && event.key.startsWith("plan"));
+    const plans = bot
+      .store()
+      .journal.of(parked.id)
+      .filter(({ event }) => event.type === "step-finished" && event.key.startsWith("plan"));
     expect(plans).toHaveLength(1);
   });
 
@@ -122,7 +157,10 @@ describe.skipIf(!parts.bwrap)("the quota gate", () => {
     const hour = new Date().getUTCHours();
     const { bot, configure } = await forgeScene();
     configure({ schedule: `0 ${(hour + 12) % 24} * * *` });
-    expect(await bot.json("run", "--dry-run")).toMatchObject({ decision: "skip", reason: expect.stringContaining("schedule") });
+    expect(await bot.json("run", "--dry-run")).toMatchObject({
+      decision: "skip",
+      reason: expect.stringContaining("schedule"),
+    });
     configure({ schedule: `0 ${hour},${(hour + 1) % 24} * * *` });
     expect(await bot.json("run", "--dry-run")).toMatchObject({ decision: "run" });
   });
@@ -131,9 +169,16 @@ describe.skipIf(!parts.bwrap)("the quota gate", () => {
     const silent = (answer: string) => `console.log(JSON.stringify(${answer}))`;
     const steps = { plan: silent('{ steps: ["x"], files: [], description: "" }'), review: silent("{ passed: true }") };
     const { bot, configure, runTask } = await forgeScene({ steps });
-    configure({ providers: [{ kind: "budget", tokens_per_day: 150_000, agent: { command: [process.execPath, join(bot.dir, "agent.mjs")] } }] });
+    configure({
+      providers: [
+        { kind: "budget", tokens_per_day: 150_000, agent: { command: [process.execPath, join(bot.dir, "agent.mjs")] } },
+      ],
+    });
     expect(await runTask()).toMatchObject({ outcome: "pr" });
     expect(bot.store().spend.since("budget", 0)).toBe(151_000);
-    expect(await runTask("edge-case-enum")).toMatchObject({ decision: "skip", reason: expect.stringContaining("spent") });
+    expect(await runTask("edge-case-enum")).toMatchObject({
+      decision: "skip",
+      reason: expect.stringContaining("spent"),
+    });
   });
 });

@@ -10,7 +10,11 @@ import { writeFiles } from "../support/temp.ts";
 
 const DONE = 'answer({ files_modified: [], summary: "Convert both" })';
 const GOOD = 'write("sum.js", "exports.sum = (a, b) => +a + +b;\\n")';
-const stepsOf = (bot, id) => bot.store().journal.of(id).flatMap(({ event }) => (event.type === "step-finished" ? event.key : []));
+const stepsOf = (bot, id) =>
+  bot
+    .store()
+    .journal.of(id)
+    .flatMap(({ event }) => (event.type === "step-finished" ? event.key : []));
 const description = (job) => readFileSync(fileURLToPath(job.url), "utf8");
 
 describe.skipIf(!parts.bwrap)("a pull request task", () => {
@@ -20,7 +24,11 @@ describe.skipIf(!parts.bwrap)("a pull request task", () => {
     commitFiles(repo, { "feature.txt": "mine" });
     writeFiles(repo, { "sum.js": "half done", "staged.txt": "x" });
     git(repo, "add", "staged.txt");
-    const state = () => [git(repo, "status", "--porcelain"), git(repo, "diff", "HEAD"), git(repo, "rev-parse", "HEAD", "main")];
+    const state = () => [
+      git(repo, "status", "--porcelain"),
+      git(repo, "diff", "HEAD"),
+      git(repo, "rev-parse", "HEAD", "main"),
+    ];
     const before = state();
     const canary = join(bot.dir, "hook-ran");
     for (const hook of ["pre-receive", "update", "post-receive", "reference-transaction"]) {
@@ -54,7 +62,13 @@ describe.skipIf(!parts.bwrap)("a pull request task", () => {
     const { bot, repo, runTask } = localScene({ steps: { implement, review } });
     const job = await runTask();
     expect(git(repo, "show", `${job.branch}:sum.js`)).toContain("x + y");
-    expect(stepsOf(bot, job.id).filter((key) => /^(implement|review)/.test(key))).toEqual(["implement#1", "implement#2", "review#1", "implement#3", "review#2"]);
+    expect(stepsOf(bot, job.id).filter((key) => /^(implement|review)/.test(key))).toEqual([
+      "implement#1",
+      "implement#2",
+      "review#1",
+      "implement#3",
+      "review#2",
+    ]);
   });
 
   test.each([
@@ -80,14 +94,25 @@ describe.skipIf(!parts.bwrap)("a pull request task", () => {
       implement: `if (prompt.includes("sum.js:1 too plain")) ${GOOD}; console.log('Done! \`\`\`json\\n{"files_modified":[],"summary":"Convert"}\\n\`\`\` Bye.')`,
       review: 'if (prompt.includes("no usable answer")) answer({ passed: true }); else console.log("Hm")',
     };
-    const { bot, runTask } = localScene({ steps, config: { checks: ["echo lint: sum.js:1 too plain; grep -q +a sum.js"] } });
+    const { bot, runTask } = localScene({
+      steps,
+      config: { checks: ["echo lint: sum.js:1 too plain; grep -q +a sum.js"] },
+    });
     const job = await runTask();
     expect(description(job)).toContain("fixed by this change");
-    expect(stepsOf(bot, job.id).filter((key) => /^(plan|implement|review)/.test(key))).toEqual(["plan#1", "plan#2", "implement#1", "review#1", "review#2"]);
+    expect(stepsOf(bot, job.id).filter((key) => /^(plan|implement|review)/.test(key))).toEqual([
+      "plan#1",
+      "plan#2",
+      "implement#1",
+      "review#1",
+      "review#2",
+    ]);
   });
 
   test("keeps a sensitive change off the forge", async () => {
-    const { site, repo, runTask } = await forgeScene({ steps: { review: "answer({ passed: true, sensitive: true })" } });
+    const { site, repo, runTask } = await forgeScene({
+      steps: { review: "answer({ passed: true, sensitive: true })" },
+    });
     const job = await runTask();
     expect(description(job)).toContain("+exports.sum = (a, b) => Number(a)");
     expect(await site.owner.items(repo)).toEqual([]);
@@ -102,7 +127,10 @@ describe.skipIf(!parts.bwrap)("a pull request task", () => {
   });
 
   test("an error starts no cooldown, any other ending does, and --now skips it", async () => {
-    const { bot, configure } = localScene({ steps: { implement: "process.exit(3)" }, config: { enabled_tasks: ["code-quality"] } });
+    const { bot, configure } = localScene({
+      steps: { implement: "process.exit(3)" },
+      config: { enabled_tasks: ["code-quality"] },
+    });
     expect((await bot.json("run")).jobs).toMatchObject([{ outcome: "error" }]);
     configure();
     writeFileSync(join(bot.dir, "agent.mjs"), 'console.log(JSON.stringify({ steps: [], files: [], description: "" }))');
@@ -116,7 +144,11 @@ describe.skipIf(!parts.bwrap)("a pull request task", () => {
 const fs = require("node:fs"); const code = fs.readFileSync("old.js", "utf8");
 if (process.argv.includes("--fix")) fs.writeFileSync("old.js", code.replace("var ", "const ")); else process.exit(code.includes("var ") ? 1 : 0);`;
     const files = {
-      "package.json": JSON.stringify({ name: "sum", scripts: { lint: "eslint ." }, devDependencies: { eslint: "file:tools/eslint" } }),
+      "package.json": JSON.stringify({
+        name: "sum",
+        scripts: { lint: "eslint ." },
+        devDependencies: { eslint: "file:tools/eslint" },
+      }),
       "tools/eslint/package.json": JSON.stringify({ name: "eslint", version: "9.0.0", bin: "cli.js" }),
       "tools/eslint/cli.js": eslint,
       "eslint.config.js": "module.exports = [];\n",

@@ -30,13 +30,14 @@ test("another user's shared private repos take their place by push time", async 
 
 test("an idle poll is a 304, also in the next process, and a change shows at once", async () => {
   const replyStore = new Map();
-  const { site, forge, repo } = await onGitHub({ replyStore });
+  const memory = { replies: replyStore, limitedUntil: () => 0, noteLimit() {} };
+  const { site, forge, repo } = await onGitHub({ memory });
   await site.owner.label(repo.name, await site.owner.openIssue(repo.name, "Help"), "agent");
   const first = await forge.listLabelledIssues(repo, "agent");
   expect(await forge.listLabelledIssues(repo, "agent")).toEqual(first);
-  expect(await (await connect(site, { replyStore })).listLabelledIssues(repo, "agent")).toEqual(first);
+  expect(await (await connect(site, { memory })).listLabelledIssues(repo, "agent")).toEqual(first);
   for (const key of replyStore.keys()) replyStore.set(key, "{damaged");
-  expect(await (await connect(site, { replyStore })).listLabelledIssues(repo, "agent")).toEqual(first);
+  expect(await (await connect(site, { memory })).listLabelledIssues(repo, "agent")).toEqual(first);
   await site.owner.close(repo.name, 1);
   expect(await forge.listLabelledIssues(repo, "agent")).toEqual([]);
   expect(site.requests.map(({ status }) => status)).toEqual([200, 304, 304, 200, 200]);
