@@ -1,0 +1,124 @@
+import type { Evidence, FinishedStep, JobSpec, JobSummary, JournalEntry } from "../model/job.ts";
+import { summarise } from "../store/jobs.ts";
+import { type Claims, claimsOf } from "./claims.ts";
+import type { Situation } from "./gate/gate.ts";
+import { type Gate, readGate } from "./gate/index.ts";
+import { type Tone, toneOf } from "./outcomes.ts";
+import { type Round, type Run, readRounds, runsOf, stepName, type Verdict, verdictOf } from "./rounds.ts";
+import { isSensitive } from "./sensitive.ts";
+
+export interface Moment {
+  at: number;
+  /** A step's key, or `started`, `parked`, `waiting`, an outcome, or a note's topic. */
+  what: string;
+  /** How long a finished step took. */
+  ms?: number;
+  tokens?: number;
+  detail?: string;
+}
+
+export interface Finding {
+  severity: string;
+  title: string;
+  file: string;
+  line: number;
+  quote?: string;
+  recommendation?: string;
+}
+
+/** All that one job's journal says. Its strings are plain text from outside: whoever shows them makes them inert. */
+export interface Story extends Claims {
+  job: JobSummary;
+  tone: Tone;
+  /** What the work is, in a line: the goal, the change's title, or else the task. */
+  title: string;
+  /** Its words must not leave this machine. */
+  sensitive: boolean;
+  plan?: { description: string; steps: string[]; files: string[] };
+  rounds: Round[];
+  /** Every review and challenge, in order. */
+  verdicts: Verdict[];
+  /** As the agent claimed them, before any was checked or dropped. */
+  findings: Finding[];
+  receipts: (Run & { step: string })[];
+  /** The last diff, in the evidence folder. */
+  diff?: Evidence;
+  /** Its diffs and output are older than `keep_days`, and gone. */
+  evidenceCleared: boolean;
+  cost: { tokens: number; estimated: boolean; ms: number; byProvider: Record<string, number> };
+  timeline: Moment[];
+  /** For work with a contract. */
+  gate?: Gate;
+}
+
+/** Undefined for a journal that starts no job. `situation` matters only to work with a contract. */
+export function tellStory(journal: readonly JournalEntry[], situation: Situation): Story | undefined {
+  const job = journal.reduce<JobSummary | undefined>(summarise, undefined);
+  if (!job) return undefined;
+  const events = journal.map(({ event }) => event);
+  const steps = events.filter((event) => event.type === "step-finished");
+  const spending = events.filter((event) => event.type === "spent");
+  const byProvider: Record<string, number> = {};
+  for (const { provider, tokens } of spending) byProvider[provider] = (byProvider[provider] ?? 0) + tokens;
+
+  const rounds = readRounds(steps);
+  const gate = readGate(journal, situation);
+  const plan = answersOf<Partial<NonNullable<Story["plan"]>>>(steps, "plan").at(-1);
+  const findings = answersOf<{ findings?: Finding[] }>(steps, "analyse").flatMap((answer) => answer.findings ?? []);
+  const verdicts = steps.flatMap((step) => verdictOf(step) ?? []);
+  const installs = steps.filter((step) => stepName(step) === "install");
+  const account = rounds.findLast(({ title, summary }) => title || summary);
+  const spec = events.find((event) => event.type === "job-started")?.spec;
+  return {
+    job,
+    tone: toneOf(job),
+    title: firstLine(gate?.contract.goal || account?.title || account?.summary || taskName(spec) || job.task),
+    sensitive: isSensitive(journal),
+    plan: plan && { description: plan.description ?? "", steps: plan.steps ?? [], files: plan.files ?? [] },
+    rounds,
+    verdicts,
+    findings,
+    receipts: steps.flatMap((step) => runsOf(step).map((run) => ({ ...run, step: step.key }))),
+    diff: rounds.findLast(({ change }) => change)?.change?.diff,
+    evidenceCleared: events.some(({ type }) => type === "evidence-cleared"),
+    cost: { tokens: job.tokens, estimated: spending.some(({ estimated }) => estimated), ms: job.ms, byProvider },
+    timeline: timelineOf(journal),
+    gate,
+    ...claimsOf({ gate, rounds, findings, installation: installs.at(-1)?.result as { ok: boolean } | undefined }),
+  };
+}
+
+function answersOf<Answer>(steps: readonly FinishedStep[], name: string): Answer[] {
+  return steps
+    .filter((step) => stepName(step) === name)
+    .flatMap(({ result }) => (result as { answer?: Answer } | null)?.answer ?? []);
+}
+
+function taskName(spec: JobSpec | undefined): string | undefined {
+  return (spec?.input as { task?: { name?: string } } | undefined)?.task?.name;
+}
+
+function firstLine(text: string): string {
+  return text.trim().split(/\.\s|\n/, 1)[0] ?? "";
+}
+
+function timelineOf(journal: readonly JournalEntry[]): Moment[] {
+  const moments: Moment[] = [];
+  let step: Moment | undefined;
+  for (const { at, event } of journal) {
+    if (event.type === "job-started") moments.push({ at, what: "started" });
+    else if (event.type === "step-started") {
+      step = { at, what: event.key };
+      moments.push(step);
+    } else if (event.type === "spent" && step) step.tokens = (step.tokens ?? 0) + event.tokens;
+    else if (event.type === "step-finished" && step) step.ms = event.ms;
+    else if (event.type === "job-paused" || event.type === "job-ended")
+      moments.push({ at, what: event.outcome, detail: event.reason });
+    else if (event.type === "note") {
+      const { kind, summary, note, reason, receipt } = (event.data ?? {}) as Record<string, unknown>;
+      const detail = [summary, note, reason, (receipt as Run | undefined)?.name].find((words) => words);
+      moments.push({ at, what: String(kind ?? event.topic), detail: typeof detail === "string" ? detail : undefined });
+    }
+  }
+  return moments;
+}
