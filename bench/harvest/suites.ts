@@ -55,6 +55,7 @@ const conditions = cross(
     monthly: { cap: 2500, days: 30, drainMinutes: 240, maxLanes: 2 },
     "monthly-only": { cap: 1000, days: 30, longOnly: true, drainMinutes: 240, maxLanes: 2 },
     sleeping: { ...PLANS.medium, asleep: [0, 8] },
+    trickle: { cap: 500, drainMinutes: 2000, maxLanes: 1 },
     "peak-prices": { ...PLANS.uncapped, peak: [6, 10] },
     billable: { ...PLANS.medium, billable: true },
     "billable-lagging": { ...PLANS.small, billable: true, lagMinutes: 10 },

@@ -22,7 +22,12 @@ const SAMPLES_KEPT = 20;
 /** Percentages are whole, so a smaller movement says little. */
 const FIRST_PRICE_POINTS = 3;
 const PRICE_POINTS = 8;
-const STRETCH = 30 * MINUTE;
+/** Beside fewer tokens, a little work by the owner would give a price so high that nothing ran to correct it. */
+const PRICE_TOKENS = 100_000;
+/** No known plan charges more than this multiple at peak hours. */
+const PEAK_MULTIPLE = 3;
+/** A stretch ends sooner where many lanes would fill a window before it had shown their full speed. */
+const STRETCH = { ms: 30 * MINUTE, points: 30, leastMs: 5 * MINUTE };
 /** Rounding alone looks like a lag of a minute or two. */
 const LEAST_LAG = 2.5 * MINUTE;
 const LAG_MARGIN = 1.1;
@@ -39,7 +44,7 @@ export const NO_COSTS: Costs = {
 
 export function addToBurn(costs: Costs, points: number, tokens: number): Costs {
   const burn = { points: costs.burn.points + points, tokens: costs.burn.tokens + tokens };
-  if (costs.samples.prices.length > 0 || burn.points < FIRST_PRICE_POINTS || burn.tokens === 0) {
+  if (costs.samples.prices.length > 0 || burn.points < FIRST_PRICE_POINTS || burn.tokens < PRICE_TOKENS) {
     return { ...costs, burn };
   }
   const first = burn.points / burn.tokens;
@@ -50,10 +55,11 @@ export function addToBurn(costs: Costs, points: number, tokens: number): Costs {
 export function endBurn(costs: Costs, tokensNeverShown: number): Costs {
   const { points } = costs.burn;
   const tokens = Math.max(costs.burn.tokens / 2, costs.burn.tokens - tokensNeverShown);
-  if (points < PRICE_POINTS || tokens === 0) return costs;
+  if (points < PRICE_POINTS || tokens < PRICE_TOKENS) return costs;
   const prices = keep(costs.samples.prices, points / tokens);
   // The owner's work can only add to a burn's price, so the cheaper burns are the true ones.
-  const price = { usual: quantile(prices, 0.2), highest: quantile(prices, 1) };
+  const usual = quantile(prices, 0.2);
+  const price = { usual, highest: Math.min(Math.max(...prices), PEAK_MULTIPLE * usual) };
   return { ...costs, price, samples: { ...costs.samples, prices }, burn: NO_COSTS.burn };
 }
 
@@ -61,7 +67,8 @@ export function addToStretch(costs: Costs, tokens: number, ms: number): Costs {
   const { stretch: before, samples } = costs;
   const stretch = { tokens: before.tokens + tokens, ms: before.ms + ms, stepTime: Math.max(before.stepTime, ms) };
   const speed = stretch.tokens / stretch.ms;
-  if (stretch.ms < STRETCH) {
+  const points = stretch.tokens * (costs.price?.usual ?? 0);
+  if (stretch.ms < (points < STRETCH.points ? STRETCH.ms : STRETCH.leastMs)) {
     const first = samples.speeds.length === 0 && stretch.ms >= MINUTE;
     return first ? { ...costs, stretch, speed, stepTime: stretch.stepTime } : { ...costs, stretch };
   }

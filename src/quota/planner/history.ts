@@ -42,9 +42,11 @@ const ECHO = 10 * MINUTE;
 const LARGEST_DIP = 5;
 /** While we work, rounding and the spread of prices look like this much use by someone else. */
 const DOUBT = { points: 1, shareOfOurs: 0.2 };
-const BALANCE_MEMORY = 40 * MINUTE;
+/** Errors are forgotten over this time and, since they come of our own work, over no fewer of our points than this. */
+const BALANCE_MEMORY = { ms: 40 * MINUTE, points: 20 };
 const RECENT_PACE_MEMORY = 45 * MINUTE;
-const OWNER_SIGN_POINTS = 0.5;
+/** The recent pace, in points per hour and as a share of ours, that shows the owner while we work. */
+const OWNER_SIGN = { pace: 1.5, shareOfOurs: 0.03 };
 /** How far into a burn the readings' lag is measured. */
 const LAG_TEST_AFTER = 15 * MINUTE;
 
@@ -84,6 +86,7 @@ export function advance(history: History, finest: TimedWindow, last: History["la
   const lagTestAt = burnBeganAt + LAG_TEST_AFTER;
   if (tokens > 0 && moved !== null && from < lagTestAt && lagTestAt <= last.at) costs = addLag(costs, 0 - balance);
   const fade = Math.exp(-ms / RECENT_PACE_MEMORY);
+  const recentPace = history.recentPace * fade + ((1 - fade) * ownerPoints * HOUR) / ms;
   return {
     finest: history.finest,
     watched: history.watched + (interval.awake ? ms : 0),
@@ -94,8 +97,8 @@ export function advance(history: History, finest: TimedWindow, last: History["la
     balance,
     burnBeganAt,
     botSeenAt: tokens > 0 ? last.at : history.botSeenAt,
-    ownerSeenAt: ownerPoints >= OWNER_SIGN_POINTS && interval.awake ? last.at : history.ownerSeenAt,
-    recentPace: history.recentPace * fade + ((1 - fade) * ownerPoints * HOUR) / ms,
+    ownerSeenAt: showsOwner(interval, costs, ownerPoints, recentPace) ? last.at : history.ownerSeenAt,
+    recentPace,
   };
 }
 
@@ -114,11 +117,18 @@ function learnCosts(history: History, { from, ms, awake, tokens, working, moved 
 function split(history: History, costs: Costs, interval: Interval, moved: number): { owner: number; balance: number } {
   const price = costs.price?.usual ?? 0;
   const ours = interval.tokens * price;
-  // Old errors are forgotten, but not the part that a lagging reading has yet to show.
+  const age = Math.min(interval.ms / BALANCE_MEMORY.ms, interval.working ? ours / BALANCE_MEMORY.points : Infinity);
+  // What a lagging reading has yet to show is no error.
   const settled = -unshownTokens(history, interval.from) * price;
-  const unexplained = settled + (history.balance - settled) * Math.exp(-interval.ms / BALANCE_MEMORY) + moved - ours;
+  const unexplained = settled + (history.balance - settled) * Math.exp(-age) + moved - ours;
   const owner = Math.max(0, unexplained - (interval.working ? DOUBT.points + DOUBT.shareOfOurs * ours : 0));
   return { owner, balance: costs.price || !interval.working ? unexplained - owner : 0 };
+}
+
+function showsOwner({ awake, working, moved }: Interval, costs: Costs, points: number, recentPace: number): boolean {
+  if (!awake || points === 0 || moved === 0) return false;
+  const ourPace = (costs.price?.usual ?? 0) * (costs.speed ?? 0) * HOUR;
+  return working ? recentPace >= OWNER_SIGN.pace + OWNER_SIGN.shareOfOurs * ourPace : points >= (moved ?? 0) / 2;
 }
 
 function earlier({ last }: History, window: QuotaWindow): QuotaWindow | undefined {

@@ -13,22 +13,26 @@ export interface Room {
   heldBy: "need" | "reserve" | "ceiling" | "bill" | "limit";
 }
 
-/** Until a token's cost is known, a million of them are feared to cost 8% of any window. */
-const FEARED_PRICE = 8 / 1_000_000;
+/** Until a token's cost is known, a step is feared to cost this much of any window, or this much per million tokens. */
+const FEARED_PERCENT = 8;
+/** Where a step could cost more than this, the allowance holds it to this much, or no step would ever fit. */
+const DEAREST_STEP_PERCENT = 25;
 const LEAST_STEP_PERCENT = 1;
 const SHORTEST_STEP = 5 * MINUTE;
 /**
  * What is left unplanned before a limit: shares of a step, since steps differ in cost, and of the owner's need, since
  * they may be spending beside us. A long window's limit is neared once, and a short one's many times a week.
  */
-const SLACK = { shortWindow: 1, longWindow: 0.25, ownerNeed: 0.22 };
+const SLACK = { shortWindow: 1.2, longWindow: 0.25, ownerNeed: 0.4 };
 
 export function roomIn(gauge: Gauge, claim: Claim, situation: Situation): Room {
   const { settings, canBill } = situation;
   const { left, leftToCeiling, price } = gauge;
   const kept = keptForOwner(gauge, claim);
   const free = Math.min(left - kept, leftToCeiling);
-  const worstStep = settings.stepTokens * (price?.highest ?? FEARED_PRICE);
+  const worstStep = price
+    ? Math.min(DEAREST_STEP_PERCENT, settings.stepTokens * price.highest)
+    : FEARED_PERCENT * Math.max(1, settings.stepTokens / 1_000_000);
   const beforeBill = (lanes: number): number => (canBill ? left - lanes * worstStep : Infinity);
   const step = usualStep(gauge, situation);
   const spread = (gauge.window.minutes ?? 0) > FIVE_HOURS ? SLACK.longWindow : SLACK.shortWindow;
@@ -41,7 +45,8 @@ export function roomIn(gauge: Gauge, claim: Claim, situation: Situation): Room {
 
   let lanes = settings.maxLanes;
   while (lanes > 0 && !(fits(lanes) && beforeBill(lanes) > 0)) lanes--;
-  const tokens = price && Math.ceil(Math.min(free / price.usual, beforeBill(lanes) / price.highest));
+  const held = canBill && worstStep === DEAREST_STEP_PERCENT ? lanes * worstStep : Infinity;
+  const tokens = price && Math.ceil(Math.min(free / price.usual, Math.min(held, beforeBill(lanes)) / price.highest));
   return { gauge, lanes, tokens, free, heldBy: beforeBill(1) <= 0 ? "bill" : holderOf(gauge, kept) };
 }
 

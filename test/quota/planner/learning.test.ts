@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { DAY, HOUR, MINUTE, SECOND } from "../../../src/model/time.ts";
 import { noHabits, observe } from "../../../src/quota/planner/index.ts";
-import { burns, createRig, daily, decide, START, short, WEEK_HOURS, week } from "./rig.ts";
+import { burns, createRig, daily, decide, month, START, short, WEEK_HOURS, week } from "./rig.ts";
 
 function trained(world, options) {
   const rig = createRig(options);
@@ -105,6 +105,27 @@ describe("costs", () => {
   });
 });
 
+describe("a price that cannot be right, or a step that cannot fit, does not stop work for good", () => {
+  const billable = { claim: "now", reading: { paidOverage: true } };
+
+  test("when the owner worked beside our first few tokens", () => {
+    const at = (minutes, used) => ({ at: START + minutes * MINUTE, windows: [short(used, 200)], paidOverage: true });
+    const habits = [at(5, 22), at(20, 22), at(35, 22)].reduce(
+      (learned, reading) => observe(learned, reading, 2000),
+      observe(noHabits(), at(0, 10), 0),
+    );
+    const plan = decide([short(22, 200)], { ...billable, habits, now: START + 35 * MINUTE });
+    expect(plan).toMatchObject({ lanes: 1, tokens: null });
+  });
+
+  test("when one step could cost more than a whole window: it is held to a quarter", () => {
+    const { habits, now } = trained({});
+    const plan = decide([short(10, 200, now)], { ...billable, habits, now, stepTokens: 20_000_000 });
+    expect(plan.lanes).toBe(1);
+    expect(plan.tokens / 125_000).toSatisfy((percent) => percent > 20 && percent <= 26);
+  });
+});
+
 describe("the week's surplus", () => {
   test("is spent late, over as many five-hour windows as it needs, and when it was foretold", () => {
     const log = trained(office, { maxLanes: 2 }).pass(WEEK_HOURS, office);
@@ -192,6 +213,14 @@ describe("observe", () => {
       observe(habits, reading(START + seconds * SECOND, [short(used, 200), week(10, 999)]), 0);
     expect(seesOwner(after(first, 5, 12), START + MINUTE)).toBe(true);
     expect(seesOwner(after(after(first, 5, 8), 10, 10), START + MINUTE)).toBe(false);
+  });
+
+  test("sees the owner in a fraction of a month's percent", () => {
+    const habits = observe(noHabits(), reading(START, [month(10, 9999)]), 0);
+    const now = START + 15 * MINUTE;
+    const windows = [month(10.1, 9999)];
+    const options = { habits: observe(habits, reading(now, windows), 0), now, claim: "approved" };
+    expect(decide(windows, options).reason).toMatch(/at work/);
   });
 
   test("goes on learning after the clock is set back", () => {
