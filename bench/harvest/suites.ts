@@ -58,6 +58,7 @@ const conditions = cross(
     trickle: { cap: 500, drainMinutes: 2000, maxLanes: 1 },
     "peak-prices": { ...PLANS.uncapped, peak: [6, 10] },
     billable: { ...PLANS.medium, billable: true },
+    "billable-uncapped": { ...PLANS.uncapped, billable: true },
     "billable-lagging": { ...PLANS.small, billable: true, lagMinutes: 10 },
   },
   { office, evenings },

@@ -48,7 +48,8 @@ export function addToBurn(costs: Costs, points: number, tokens: number): Costs {
     return { ...costs, burn };
   }
   const first = burn.points / burn.tokens;
-  return { ...costs, burn, price: { usual: first, highest: first } };
+  // Part way through a burn, a lagging reading makes the price look far too low.
+  return { ...costs, burn, price: { usual: first, highest: PEAK_MULTIPLE * first } };
 }
 
 /** Whole burns are priced, because within one the percentages and our count of tokens run ahead of each other. */

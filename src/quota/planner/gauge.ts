@@ -42,6 +42,8 @@ const AT_WORK_FOR = 30 * MINUTE;
 const ROUNDING_MARGIN = 0.2;
 /** Our count of tokens runs this far ahead of a prompt reading by chance. */
 const NOISE_POINTS = 2;
+/** Lag takes some burns to learn, and an account that can bill must not pay for the lesson. */
+const FEARED_LAG = 10 * MINUTE;
 /** The share of their usual pace from which the owner is surely at work. */
 const SURELY_AT_WORK = 0.4;
 /** An owner who has hardly been seen may still turn up, at this share of a pace that would fill the window. */
@@ -95,8 +97,9 @@ export function gaugeOf(window: QuotaWindow, windows: readonly QuotaWindow[], si
 
 /** Our own points that the reading may not show yet: by our count of tokens, or by the provider's usual lag. */
 function unshownPoints(history: History, { now, canBill }: Situation): number {
-  const byCount = -history.balance - (canBill ? 0 : NOISE_POINTS);
-  return Math.max(byCount, unshownTokens(history, now) * (history.costs.price?.usual ?? 0));
+  const { price, lag } = history.costs;
+  if (!canBill) return Math.max(-history.balance - NOISE_POINTS, unshownTokens(history, now) * (price?.usual ?? 0));
+  return Math.max(-history.balance, unshownTokens(history, now, Math.max(lag, FEARED_LAG)) * (price?.highest ?? 0));
 }
 
 function learnedShare(history: History, ratio: number, endsAt: number, { now, settings }: Situation): Share {

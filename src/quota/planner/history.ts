@@ -103,8 +103,8 @@ export function advance(history: History, finest: TimedWindow, last: History["la
 }
 
 /** The tokens that a reading at `at` does not show yet, going by the provider's usual lag. */
-export function unshownTokens({ costs, burnBeganAt, botSeenAt }: History, at: number): number {
-  return Math.max(0, botSeenAt - Math.max(burnBeganAt, at - costs.lag)) * (costs.speed ?? 0);
+export function unshownTokens({ costs, burnBeganAt, botSeenAt }: History, at: number, lag = costs.lag): number {
+  return Math.max(0, botSeenAt - Math.max(burnBeganAt, at - lag)) * (costs.speed ?? 0);
 }
 
 function learnCosts(history: History, { from, ms, awake, tokens, working, moved }: Interval): Costs {

@@ -45,8 +45,9 @@ export function roomIn(gauge: Gauge, claim: Claim, situation: Situation): Room {
 
   let lanes = settings.maxLanes;
   while (lanes > 0 && !(fits(lanes) && beforeBill(lanes) > 0)) lanes--;
-  const held = canBill && worstStep === DEAREST_STEP_PERCENT ? lanes * worstStep : Infinity;
-  const tokens = price && Math.ceil(Math.min(free / price.usual, Math.min(held, beforeBill(lanes)) / price.highest));
+  const isHeld = canBill && worstStep === DEAREST_STEP_PERCENT;
+  const unbilled = Math.min(beforeBill(lanes), isHeld ? lanes * worstStep : Infinity);
+  const tokens = price && Math.ceil(Math.min(free / price.usual, unbilled / price.highest));
   return { gauge, lanes, tokens, free, heldBy: beforeBill(1) <= 0 ? "bill" : holderOf(gauge, kept) };
 }
 

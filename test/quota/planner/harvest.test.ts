@@ -23,7 +23,12 @@ test("the planner meets its target on two seeds of the standard suite", () => {
   expect(scores.filter(({ harvest, harm }) => harvest < 0.88 || harm > 0.01)).toEqual([]);
 });
 
+test("a fast plan whose readings lag is not billed for its first burn", () => {
+  const plan = { cap: Infinity, drainMinutes: 100, maxLanes: 2, lagMinutes: 10, billable: true };
+  expect(score(planner, plan, PEOPLE.office, [21, 24]).walls).toBe(0);
+});
+
 test("a billable account is never run past its limit", () => {
   const rows = SUITES.conditions.rows.filter(({ plan }) => plan.billable);
-  expect(rows.map(({ plan, person }) => score(planner, plan, person, [1]).walls)).toEqual([0, 0, 0, 0]);
+  expect(rows.map(({ plan, person }) => score(planner, plan, person, [1]).walls)).toEqual([0, 0, 0, 0, 0, 0]);
 });
