@@ -122,6 +122,10 @@ install: null
 checks: null
 # A pushed branch runs in the repo's CI with its secrets, so tasks may edit workflows only with this on.
 allow_workflow_changes: false
+
+# Also files each sensitive finding as a draft security advisory, which only the repo's admins see (GitHub only).
+# Sensitive findings always go into a local report.
+security_advisories: false
 # The start of each task's pull request title.
 title_prefix: "[nightshift]"
 

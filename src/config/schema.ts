@@ -53,6 +53,7 @@ function repoSettings({ taskIds }: Surroundings) {
     install: list(text).nullable().default(null),
     checks: list(text).nullable().default(null),
     allow_workflow_changes: flag.default(false),
+    security_advisories: flag.default(false),
     ...attentionSettings,
     ...issueSettings,
   };

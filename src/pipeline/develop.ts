@@ -31,6 +31,8 @@ export interface Assignment<Answer extends ImplementAnswer = ImplementAnswer> {
   /** The implement step's answer, where the source wants further fields. */
   answer?: z.ZodType<Answer>;
   agent?: Pick<Question<Answer>, "mounts" | "plugins" | "limits" | "provider">;
+  /** What the program adds to the agent's work before the rules see it, such as a lockfile. */
+  complete?(answer: Answer | undefined): Recipe<Rejection | undefined>;
   /** The source's own proof, after the checks and before the review. `shown` is Markdown for the pull request. */
   prove?(answer: Answer | undefined, vetted: Vetted): Recipe<Rejection | { shown: string }>;
 }
@@ -73,7 +75,7 @@ export function* develop<Answer extends ImplementAnswer>(
     if (answer?.blocked) return { ending: { outcome: "blocked", reason: answer.blocked } };
     sensitive ||= answer?.sensitive === true;
 
-    const vetted = yield* vet(baseline, bounds);
+    const vetted = (assignment.complete && (yield* assignment.complete(answer))) ?? (yield* vet(baseline, bounds));
     if ("ending" in vetted) {
       const { outcome } = vetted.ending;
       if (outcome === "no-changes" && "trouble" in reply)

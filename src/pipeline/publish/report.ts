@@ -38,9 +38,10 @@ export function publishReport(compose: Compose, { local, separate }: { local: bo
         const body = fitBody(await outbound.scrub(report.body), {
           task: job.task,
           job: job.id,
+          step: separate ? "separate" : undefined,
           findings: report.findings,
         });
-        const live = separate ? undefined : issues.find(({ state }) => state === "open");
+        const live = separate ? undefined : issues.find(({ state, marker }) => state === "open" && !marker.step);
         if (live) await forge.updateItem(job.repo, live, { title, body });
         return { outcome, url: (live ?? (await forge.ensureIssue(job.repo, { title, body }))).url };
       }),
