@@ -1,3 +1,19 @@
 import type { CommandTable } from "../command.ts";
 
-export const SETUP_COMMANDS: CommandTable = {};
+export const SETUP_COMMANDS: CommandTable = {
+  doctor: {
+    summary: "Check all that a scheduled run needs, in the scheduler's environment",
+    example: "doctor --json",
+    load: async () => (await import("./doctor.ts")).doctorCommand,
+  },
+  install: {
+    summary: "Schedule a tick every 15 minutes through cron, systemd or launchd",
+    example: "install --print --scheduler systemd",
+    load: async () => (await import("./install.ts")).installCommand,
+  },
+  uninstall: {
+    summary: "Remove the schedule, and keep everything else",
+    example: "uninstall",
+    load: async () => (await import("./install.ts")).uninstallCommand,
+  },
+};
