@@ -89,6 +89,12 @@ max_open_prs: 10
 max_issues_per_repo: 3
 # The same, in all repos together.
 max_open_issues: 15
+# A task's pull request that nobody has answered for this many days is closed. 0 leaves it open.
+stale_pr_days: 30
+# When much quota would expire and only one pull request has room, this many changes are tried and the best is offered.
+max_candidates: 3
+# One issue in each repo that shows what is open, waiting and paused, with boxes to steer by.
+dashboard: false
 
 # ── Which tasks ──────────────────────────────────────────────────────────────
 

@@ -6,10 +6,16 @@ export interface Marker {
   step?: string;
   /** The patch id of a pull request. */
   patch?: string;
+  /** The patch ids that it had before we updated it. */
+  superseded?: string[];
   /** The commit that we pushed. Any other head is a person's work. */
   head?: string;
   /** Fingerprints of an issue's findings. */
   findings?: string[];
+  /** We closed it ourselves, so its end is no verdict of the owner's. */
+  retired?: true;
+  /** The ids of the comments that this one answers. */
+  answers?: string[];
 }
 
 export function writeMarker(marker: Marker): string {

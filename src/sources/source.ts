@@ -15,7 +15,8 @@ export interface Order {
 }
 
 export type Admission =
-  | { open: true; allowance: Allowance }
+  /** `expiresAt`: when what is left is lost. Null for quota that keeps, such as a budget. */
+  | { open: true; allowance: Allowance & { expiresAt: number | null } }
   /** `tools`: quota is there, but the sandbox or the agent is not. `busy`: the allowance's lanes are taken. */
   | { open: false; cause: "no-provider" | "schedule" | "quota" | "tools" | "busy"; reason: string };
 

@@ -62,8 +62,9 @@ async function publish(context: StepContext, offering: Offering): Promise<Ending
   }
 
   const title = fitTitle(await outbound.scrub(offering.title));
-  const body = fitBody(await outbound.scrub(offering.body), { task: job.task, job: job.id, patch, head });
   const existing = replaces && offers.find(({ kind, number }) => kind === "pr" && number === replaces.number);
+  const superseded = existing && [...new Set([existing.marker.superseded ?? [], existing.marker.patch ?? []].flat())];
+  const body = fitBody(await outbound.scrub(offering.body), { task: job.task, job: job.id, patch, superseded, head });
   if (existing) await forge.updateItem(job.repo, existing, { body });
   const item = existing ?? (await forge.ensurePullRequest(job.repo, { branch, title, body, draft: offering.draft }));
   return endingOf(context, offering, item, branch);
