@@ -1,0 +1,89 @@
+import { Readable } from "node:stream";
+import type { Dispatcher } from "undici";
+import type { Env } from "../config/home.ts";
+import { describeError, NightshiftError } from "../model/errors.ts";
+import { SECOND } from "../model/time.ts";
+
+const MAX_REPLY_BYTES = 256 * 1024;
+
+type Proxies = Record<"httpProxy" | "httpsProxy" | "noProxy", string>;
+
+export function proxiesOf(env: Env): Proxies {
+  const setting = (name: string): string => env[name] || env[name.toUpperCase()] || "";
+  return {
+    httpProxy: proxyUrl(setting("http_proxy")),
+    httpsProxy: proxyUrl(setting("https_proxy")),
+    noProxy: setting("no_proxy"),
+  };
+}
+
+/** Like git and curl, takes `host:port` to mean HTTP. */
+function proxyUrl(setting: string): string {
+  const url = setting && !setting.includes("://") ? `http://${setting}` : setting;
+  if (!url || (/^(https?|socks5?):/i.test(url) && URL.canParse(url))) return url;
+  const cause = "HTTPS_PROXY or HTTP_PROXY is not a URL that can serve as a proxy";
+  throw new NightshiftError({ code: "proxy", reach: "setup", cause, remedy: "Write it as http://HOST:PORT." });
+}
+
+/** undici, which is slow to load, with a dispatcher that goes through the user's proxies. */
+export async function connectThrough(
+  proxies: Proxies,
+  { timeoutMs, maxResponseSize }: { timeoutMs: number; maxResponseSize?: number },
+): Promise<Pick<typeof import("undici"), "fetch" | "request"> & { dispatcher: Dispatcher }> {
+  // Once bundled, a CommonJS package has only its default export.
+  const { EnvHttpProxyAgent, Pool, fetch, request } = (await import("undici")).default;
+  const dispatcher = new EnvHttpProxyAgent({
+    ...proxies,
+    maxResponseSize,
+    // An abort does not reach the request for a tunnel, which would keep the process alive.
+    clientFactory: (origin, options) => new Pool(origin, { ...options, headersTimeout: timeoutMs }),
+  });
+  return { fetch, request, dispatcher };
+}
+
+interface Request {
+  url: string;
+  headers: Record<string, string>;
+  /** Makes it a POST. */
+  body?: string;
+  env: Env;
+  timeoutMs: number;
+}
+
+export type Exchange =
+  | { status: number; retryAfterMs: number; text: string }
+  /** `sent`: the body had left, so the server may have acted on it. */
+  | { failure: string; sent: boolean };
+
+/** One request with a small reply. A redirect is never followed, since a secret would go with it. */
+export async function exchange({ url, headers, body, env, timeoutMs }: Request): Promise<Exchange> {
+  const deadline = AbortSignal.timeout(timeoutMs);
+  let sent = false;
+  // undici reads a stream only once it is connected.
+  const payload = function* (): Generator<Buffer> {
+    sent = true;
+    yield Buffer.from(body ?? "");
+  };
+  let close = async (): Promise<void> => {};
+  try {
+    const limits = { timeoutMs, maxResponseSize: MAX_REPLY_BYTES };
+    const { request, dispatcher } = await connectThrough(proxiesOf(env), limits);
+    close = () => dispatcher.destroy();
+    // undici honours a signal only once it is connected, and a proxy may never get that far.
+    deadline.addEventListener("abort", () => void close());
+    const length = body === undefined ? {} : { "content-length": String(Buffer.byteLength(body)) };
+    const response = await request(url, {
+      dispatcher,
+      headers: { "user-agent": "nightshift", ...headers, ...length },
+      ...(body === undefined ? {} : { method: "POST", body: Readable.from(payload()) }),
+    });
+    const retryAfterMs = (Number(response.headers["retry-after"]) || 0) * SECOND;
+    return { status: response.statusCode, retryAfterMs, text: await response.body.text() };
+  } catch (error) {
+    // A failed connection to a host with several addresses has a code and no message.
+    const cause = describeError(error) || String((error as NodeJS.ErrnoException).code);
+    return { failure: deadline.aborted ? `timed out after ${timeoutMs / SECOND} s` : cause, sent };
+  } finally {
+    await close();
+  }
+}
