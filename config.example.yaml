@@ -96,6 +96,22 @@ max_candidates: 3
 # One issue in each repo that shows what is open, waiting and paused, with boxes to steer by.
 dashboard: false
 
+# ── Labelled issues (docs/issues.md) ─────────────────────────────────────────
+
+# `nightshift add OWNER/NAME` watches a repo, by setting `watch: true` for it under `per_repo`.
+# Seconds between the polls of `nightshift watch`.
+interval: 5
+# Seconds between its looks at open pull requests.
+pr_interval: 30
+# Whose labels, comments and approvals count. They need write access too. null: the token's own account.
+allowed_users: null
+# Merges an issue's pull request once the forge's CI is green on the head that was reviewed.
+auto_merge: false
+# A file of your own instructions for issues, which win over the defaults. A relative path starts at this folder.
+instructions: null
+# Claude Code plugins that issue jobs load from your own install: NAME or NAME@MARKETPLACE.
+plugins: []
+
 # ── Which tasks ──────────────────────────────────────────────────────────────
 
 # Only these categories (`nightshift list-categories`). null: all.

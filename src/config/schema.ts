@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { CATEGORIES, COST_TIERS } from "../model/task.ts";
 import { attentionSettings } from "./attention-schema.ts";
-import { issueSettings, watchSettings } from "./issue-schema.ts";
+import { issueSettings, ownIssueSettings, watchSettings } from "./issue-schema.ts";
 import { suggest } from "./messages.ts";
 import { morningSettings } from "./morning-schema.ts";
 import { planSettings } from "./plan-schema.ts";
@@ -114,7 +114,7 @@ export function configSchema(surroundings: Surroundings) {
     ...planSettings,
     ...watchSettings,
     ...perRepo,
-    per_repo: z.record(repoName, z.strictObject(withoutDefaults(perRepo))).default({}),
+    per_repo: z.record(repoName, z.strictObject({ ...withoutDefaults(perRepo), ...ownIssueSettings })).default({}),
   });
 }
 

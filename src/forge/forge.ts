@@ -122,6 +122,7 @@ export interface Threads {
   getItem(repo: Repo, number: number): Promise<Item | undefined>;
   /** Open issues, without pull requests. */
   listLabelledIssues(repo: Repo, label: string): Promise<Item[]>;
+  listOpenIssues(repo: Repo): Promise<Item[]>;
   /** Oldest first. For a pull request, with its submitted reviews and their line comments. */
   listComments(repo: Repo, item: Pick<Item, "kind" | "number">): Promise<Comment[]>;
   /** The marker's job and step tell one comment from the next. */
@@ -143,6 +144,8 @@ export interface Trust {
   mayWrite(repo: Repo, login: string): Promise<boolean>;
   /** Who put the label on last, and when. Undefined when it never was, or has been taken off since. */
   findLabelling(repo: Repo, number: number, label: string): Promise<{ by: string; at: number } | undefined>;
+  /** Who took the label off, unless it has been put on since. */
+  findUnlabelling(repo: Repo, number: number, label: string): Promise<{ by: string; at: number } | undefined>;
   /** The forge counts whole seconds, so an edit in the same second as `since` counts. */
   listEditsSince(repo: Repo, issue: Item, since: number): Promise<Edits>;
 }

@@ -1,6 +1,7 @@
+import type { Repo } from "../model/repo.ts";
 import type { ForgeKind } from "./dialect.ts";
 import { unlessRefused } from "./failures.ts";
-import type { Comment, Threads } from "./forge.ts";
+import type { Comment, Item, Threads } from "./forge.ts";
 import { isWriteOf, ownMarker, type Session } from "./session.ts";
 import { at, loginOf, type RawComment, type RawItem, sameName, toItem } from "./shapes.ts";
 
@@ -14,7 +15,14 @@ const VERDICTS: Record<string, Comment["verdict"]> = {
 
 export function createThreads(session: Session, kind: ForgeKind): Threads {
   const { api, list, viewer } = session;
+  async function listOpenIssues(repo: Repo, filter: { labels?: string } = {}): Promise<Item[]> {
+    const found = await list.all<RawItem>(`GET ${ISSUES}`, { ...at(repo), state: "open", ...filter }, POLL);
+    return found.map((raw) => toItem(repo.name, raw)).filter((item) => item.kind === "issue");
+  }
+
   return {
+    listOpenIssues,
+
     async getItem(repo, number) {
       const reply = await unlessRefused(api.poll<RawItem>(`GET ${ISSUES}/{number}`, { ...at(repo), number }), 404, 410);
       // GitHub redirects to an issue that was moved, whose number would name another item here.
@@ -22,11 +30,9 @@ export function createThreads(session: Session, kind: ForgeKind): Threads {
     },
 
     async listLabelledIssues(repo, label) {
-      const found = await list.all<RawItem>(`GET ${ISSUES}`, { ...at(repo), state: "open", labels: label }, POLL);
+      const found = await listOpenIssues(repo, { labels: label });
       // Asked for a label that does not exist, Gitea lists every issue.
-      return found
-        .map((raw) => toItem(repo.name, raw))
-        .filter((item) => item.kind === "issue" && item.labels.some((name) => sameName(name, label)));
+      return found.filter((item) => item.labels.some((name) => sameName(name, label)));
     },
 
     async listComments(repo, { kind: itemKind, number }) {

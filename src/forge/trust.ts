@@ -7,6 +7,13 @@ import type { Session } from "./session.ts";
 import { at, sameName } from "./shapes.ts";
 
 export function createTrust(session: Session, kind: ForgeKind): Trust {
+  const ifLast =
+    (wanted: string): Trust["findLabelling"] =>
+    async (repo, number, label) => {
+      const events = await kind.listEvents(session, { ...at(repo), number });
+      const last = events.findLast((event) => event.label !== undefined && sameName(event.label, label));
+      return last?.event === wanted ? { by: last.by, at: last.at } : undefined;
+    };
   return {
     async mayWrite(repo, username) {
       const route = "GET /repos/{owner}/{repo}/collaborators/{username}/permission";
@@ -24,11 +31,8 @@ export function createTrust(session: Session, kind: ForgeKind): Trust {
       throw new NightshiftError({ code: "forge-refused", reach: "job", cause, remedy });
     },
 
-    async findLabelling(repo, number, label) {
-      const events = await kind.listEvents(session, { ...at(repo), number });
-      const last = events.findLast((event) => event.label !== undefined && sameName(event.label, label));
-      return last?.event === "labeled" ? { by: last.by, at: last.at } : undefined;
-    },
+    findLabelling: ifLast("labeled"),
+    findUnlabelling: ifLast("unlabeled"),
 
     async listEditsSince(repo, { number, updatedAt }, since) {
       const issue = { ...at(repo), number };

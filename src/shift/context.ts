@@ -3,6 +3,7 @@ import { type Env, findHome, type Home } from "../config/home.ts";
 import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import type { Clock } from "../model/time.ts";
+import type { Services } from "../pipeline/step.ts";
 import { openStore, type Store } from "../store/store.ts";
 
 /** What every command starts from. */
@@ -15,6 +16,8 @@ export interface Context {
   config: Config;
   store: Store;
   clock: Clock;
+  /** Kept by a process that runs many ticks, so that each need not find the token and its account again. */
+  connection?: Pick<Services, "outbound" | "hostedForge" | "forgeSecrets">;
 }
 
 export function openContext(inherited: Env, clock: Clock = Date.now): Context {

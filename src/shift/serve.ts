@@ -106,6 +106,7 @@ export function serve(order: Order, floor: Floor): Service {
             if (!work || floor.signal.aborted) break;
             begin(work, source, claim);
           }
+          if (!floor.signal.aborted) await supply.attend?.();
         } catch (error) {
           supplies = supplies.filter((other) => other !== entry);
           if (!floor.signal.aborted) throw error;

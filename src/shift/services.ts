@@ -13,18 +13,9 @@ import type { Context } from "./context.ts";
 const GITHUB_API = "https://api.github.com";
 
 /** Wires the parts together. None of them costs anything until it is used. */
-export function createServices({ home, env, secrets, config, store, clock }: Context, signal: AbortSignal): Services {
-  const outbound = createOutbound(secrets);
-  const forgeSecrets = new Set<string>();
-  const addSecret = (secret: string): void => {
-    forgeSecrets.add(secret);
-    outbound.addSecret(secret);
-  };
-  const hostedForge = once(async () => {
-    const { connectForge } = await import("../forge/index.ts");
-    const { kind, api_url: apiUrl = GITHUB_API } = config.forge;
-    return connectForge({ kind, apiUrl, env, addSecret, signal, clock, memory: forgeMemory(store.state) });
-  });
+export function createServices(context: Context, signal: AbortSignal): Services {
+  const { home, env, config, store, clock } = context;
+  const { outbound, hostedForge, forgeSecrets } = context.connection ?? createConnection(context, signal);
   const tools = new Map<string, boolean>();
   return {
     ...{ home, env, config, store, clock, outbound, hostedForge, forgeSecrets },
@@ -43,4 +34,23 @@ export function createServices({ home, env, secrets, config, store, clock }: Con
     },
     publishing: createMutex(),
   };
+}
+
+/** The forge, and the filter that learns its token. */
+export function createConnection(
+  { env, secrets, config, store, clock }: Context,
+  signal: AbortSignal,
+): NonNullable<Context["connection"]> {
+  const outbound = createOutbound(secrets);
+  const forgeSecrets = new Set<string>();
+  const addSecret = (secret: string): void => {
+    forgeSecrets.add(secret);
+    outbound.addSecret(secret);
+  };
+  const hostedForge = once(async () => {
+    const { connectForge } = await import("../forge/index.ts");
+    const { kind, api_url: apiUrl = GITHUB_API } = config.forge;
+    return connectForge({ kind, apiUrl, env, addSecret, signal, clock, memory: forgeMemory(store.state) });
+  });
+  return { outbound, hostedForge, forgeSecrets };
 }

@@ -81,6 +81,9 @@ export async function runShift(order: Order, services: Services, stop: AbortCont
     }
   };
   const poll = order.dryRun ? undefined : setInterval(guarded(obeySteering), POLL_MS);
+  const reminders = SOURCES.flatMap((source) => source.pollMs?.(services.config) ?? []).map((ms) =>
+    setInterval(() => crew.running.size > 0 && alarm.ring(), ms),
+  );
   try {
     for (;;) {
       alarm.reset();
@@ -95,7 +98,7 @@ export async function runShift(order: Order, services: Services, stop: AbortCont
       await alarm.wait();
     }
   } finally {
-    clearInterval(poll);
+    for (const timer of [poll, ...reminders]) clearInterval(timer);
   }
   if (refusal) throw refusal;
   return resultOf(own);

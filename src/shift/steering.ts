@@ -17,6 +17,8 @@ export const REQUEST_PREFIX = "request:";
 /** Followed by a job's id. */
 export const STOP_PREFIX = "stop:";
 export const PAUSE_KEY = "pause";
+/** The process id of the running `watch`. */
+export const WATCH_KEY = "watch";
 
 export interface Pause {
   /** Null: until `nightshift resume`. */
@@ -36,4 +38,9 @@ export function isAlive(pid: number): boolean {
   } catch {
     return false;
   }
+}
+
+export function runningWatch(state: State): number | undefined {
+  const pid = state.get<number>(WATCH_KEY);
+  return pid !== undefined && isAlive(pid) ? pid : undefined;
 }

@@ -4,10 +4,11 @@ import type { Order } from "../sources/source.ts";
 import { type Lock, tryLock } from "../store/lock.ts";
 import type { Context } from "./context.ts";
 import { tidyUp } from "./housekeeping.ts";
+import { hasRunningJobs } from "./load.ts";
 import { type RunResult, skipped } from "./result.ts";
 import { createServices } from "./services.ts";
 import { runShift } from "./shift.ts";
-import { pauseReason, REQUEST_PREFIX, type Request } from "./steering.ts";
+import { pauseReason, REQUEST_PREFIX, type Request, runningWatch } from "./steering.ts";
 
 export const LAST_TICK_KEY = "last-tick";
 export const LAST_GOOD_TICK_KEY = "last-good-tick";
@@ -24,20 +25,21 @@ export async function runTick(context: Context, order: Order, signal: AbortSigna
   const paused = order.now ? undefined : pauseReason(store.state, clock());
   if (order.dryRun) return paused ? skipped(paused) : runShift(order, createServices(context, stop.signal), stop);
 
-  const turn =
-    tryLock(home.lock) ?? (order.now ? await join(context, order, signal) : skipped("Another shift is running."));
+  const turn = tryLock(home.lock) ?? (await (order.now ? join : outwaitPoll)(context, order, signal));
   if ("decision" in turn) return turn;
   signal.addEventListener("abort", forward);
   try {
     const services = createServices(context, stop.signal);
     const result = paused ? skipped(paused) : await runShift(order, services, stop);
     const { decision, reason, heldBackBy, failures, warnings } = result;
+    if (order.polling && decision === "skip") return result;
     services.log[failures.length > 0 ? "error" : "info"](
       { decision, reason, heldBackBy, failures, warnings },
       "tick ended",
     );
     try {
       await tidyUp(context);
+      if (order.polling) return result;
       const record: TickRecord = { at: clock(), decision, reason, heldBackBy, failures };
       store.state.set(LAST_TICK_KEY, record);
       if (failures.length === 0) store.state.set(LAST_GOOD_TICK_KEY, record);
@@ -49,6 +51,17 @@ export async function runTick(context: Context, order: Order, signal: AbortSigna
     signal.removeEventListener("abort", forward);
     turn.release();
   }
+}
+
+/** `watch` takes the lock every few seconds for a poll, which must not cost the schedule its tick. */
+async function outwaitPoll({ home, store }: Context, order: Order, signal: AbortSignal): Promise<RunResult | Lock> {
+  for (let tries = 0; tries < 300 && !order.polling && !signal.aborted; tries++) {
+    if (!runningWatch(store.state) || hasRunningJobs(store)) break;
+    await sleep(100);
+    const lock = tryLock(home.lock);
+    if (lock) return lock;
+  }
+  return skipped("Another shift is running.");
 }
 
 /** Hands the order to the running shift and waits for the result. If that shift ends first, the lock is ours. */

@@ -12,6 +12,8 @@ export interface Order {
   task?: string;
   /** Only these sources, by name. */
   sources?: string[];
+  /** One of `watch`'s many ticks. It is not recorded as the schedule's, and is logged only when it did something. */
+  polling?: boolean;
 }
 
 export type Admission =
@@ -47,6 +49,8 @@ export type Work = ({ spec: JobSpec } | { resume: string }) & { reason: string }
  */
 export interface Supply {
   next(): Promise<Work | undefined>;
+  /** Called after `next`, even while every lane is taken, for what must not wait for one. */
+  attend?(): Promise<void>;
 }
 
 export interface Source {
@@ -55,6 +59,8 @@ export interface Source {
   claim: Claim;
   open(demand: Demand): Supply;
   recipe(job: Job): Recipe;
+  /** How often its supply must be asked while a long step runs. Undefined: only between steps. */
+  pollMs?(config: Config): number | undefined;
   /** Why an unfinished job must not go on, such as a repo that the config no longer allows. */
   disowns?(job: Job, config: Config): string | undefined;
 }

@@ -1,4 +1,5 @@
 import picomatch from "picomatch";
+import { watchedRepos } from "../../config/load.ts";
 import { isLocalName, sameRepo } from "../../config/repo-name.ts";
 import type { Config } from "../../config/schema.ts";
 import type { ListedRepo } from "../../forge/forge.ts";
@@ -28,6 +29,8 @@ export function isAllowed(name: string, { repos, owners }: Config): boolean {
 export async function discover(demand: Demand): Promise<Candidate[]> {
   const { config, order } = demand;
   if (order.repo && !isAllowed(order.repo, config)) {
+    // Watching a repo allows its labelled issues, and no task.
+    if (!order.task && watchedRepos(config).some((name) => sameRepo(name, order.repo ?? ""))) return [];
     throw usageError(
       `${order.repo} is not allowed`,
       `Add it to \`repos\`, or its owner to \`owners\`, in ${demand.home.config}.`,
