@@ -31,6 +31,8 @@ export interface Account {
   provider: ProviderConfig;
   /** A provider's fault is a skip with a reason, never an exception. Lanes may call it at the same time. */
   ask(claim: Claim, load?: Load): Promise<Verdict>;
+  /** The verdict as of the last reading, with no request. */
+  recall(claim: Claim, load?: Load): Verdict;
   /** Takes in what a running agent saw. Returns a reason when all agents on this account must end now. */
   report(signal: QuotaSignal): string | undefined;
   /** Lifts the stops that wait for the owner, and says whether there was one. */
@@ -44,13 +46,16 @@ interface AccountParts {
   clock: Clock;
   /** Another process is running steps. Their tokens are unknown here and would pass for the owner's, so learn nothing. */
   besideShift?: boolean;
+  /** Take no reading that another process made, so that this one shows whether it can read. */
+  firstHand?: boolean;
 }
 
 export function openAccounts(parts: AccountParts): Account[] {
   return parts.config.providers.map((provider) => openAccount(provider, parts));
 }
 
-function openAccount(provider: ProviderConfig, { config, env, store, clock, besideShift }: AccountParts): Account {
+function openAccount(provider: ProviderConfig, parts: AccountParts): Account {
+  const { config, env, store, clock, besideShift, firstHand } = parts;
   const name = provider.name ?? provider.kind;
   const memory = openMemory(store.state, name);
   const spentSince = (at: number, load: Load): number => store.spend.since(name, at) + (load.unrecordedTokens ?? 0);
@@ -63,19 +68,25 @@ function openAccount(provider: ProviderConfig, { config, env, store, clock, besi
     if (!besideShift) memory.habits.set(observe(memory.habits.get(), reading, botTokens));
   }
 
-  async function byReading(claim: Claim, load: Load): Promise<Verdict> {
-    if (provider.kind === "budget") {
-      const budget = {
-        tokensPerDay: provider.tokens_per_day,
-        spent: spentSince(clock() - DAY, load),
-        ceilingPercent: typeof provider.ceiling_percent === "number" ? provider.ceiling_percent : 100,
-        maxLanes: config.max_parallel,
-        stepTokens: load.stepTokens,
-      };
-      return { ...NO_READING, ...judgeBudget(budget, clock()) };
-    }
+  function byBudget(tokensPerDay: number, load: Load): Verdict {
+    const budget = {
+      tokensPerDay,
+      spent: spentSince(clock() - DAY, load),
+      ceilingPercent: typeof provider.ceiling_percent === "number" ? provider.ceiling_percent : 100,
+      maxLanes: config.max_parallel,
+      stepTokens: load.stepTokens,
+    };
+    return { ...NO_READING, ...judgeBudget(budget, clock()) };
+  }
 
-    meter ??= createMeter({ provider: openProvider(provider, env), memory, clock, onReading });
+  async function byReading(claim: Claim, load: Load): Promise<Verdict> {
+    if (provider.kind === "budget") return byBudget(provider.tokens_per_day, load);
+
+    if (!meter) {
+      const source = openProvider(provider, env);
+      const pace = { ...source.pace, outlivesProcess: source.pace.outlivesProcess && !firstHand };
+      meter = createMeter({ provider: { ...source, pace }, memory, clock, onReading });
+    }
     const botTokens = spentSince(0, load);
     const measurement = await meter.measure(botTokens).catch((error: unknown) => {
       if (error instanceof NightshiftError) return error;
@@ -86,25 +97,43 @@ function openAccount(provider: ProviderConfig, { config, env, store, clock, besi
     const holds = memory.holds.get();
     const standing = holds.filter((hold) => !isDisproved(hold, measurement.reading));
     if (standing.length < holds.length) memory.holds.set(standing);
+    return weigh({ measurement, botTokens, claim, now: clock() }, load);
+  }
+
+  function weigh(
+    given: { measurement: Measurement; botTokens: number; claim: Claim; now: number },
+    load: Load,
+  ): Verdict {
     const settings = {
       ...DEFAULT_SETTINGS,
       reservePercent: config.budget_reserve_percent,
       maxLanes: config.max_parallel,
-      ceilings: ceilingsOf(provider, measurement.reading),
+      ceilings: ceilingsOf(provider, given.measurement.reading),
       model: soleModel(provider),
       tokensPerTick: load.tokensPerTick ?? DEFAULT_SETTINGS.tokensPerTick,
       stepTokens: load.stepTokens ?? DEFAULT_SETTINGS.stepTokens,
     };
-    return judge({ measurement, botTokens, habits: memory.habits.get(), claim, settings, now: clock() });
+    return judge({ ...given, habits: memory.habits.get(), settings });
+  }
+
+  function unlessHeld(verdict: Verdict): Verdict {
+    const hold = activeHold(memory.holds.get(), clock());
+    const stop = refusedLogin ?? (hold && explainHold(hold, name, clock()));
+    return stop && !verdict.needsUser ? skip(verdict, stop) : verdict;
   }
 
   async function ask(claim: Claim, load: Load = {}): Promise<Verdict> {
     const restricted = memory.holds.get().some((hold) => hold.kind === "fair-use");
-    const verdict = restricted ? NO_READING : await byReading(claim, load);
-    // Looked up after the read, during which another lane may have been turned away.
-    const hold = activeHold(memory.holds.get(), clock());
-    const stop = refusedLogin ?? (hold && explainHold(hold, name, clock()));
-    return stop && !verdict.needsUser ? skip(verdict, stop) : verdict;
+    // Holds are looked up after the read, during which another lane may have been turned away.
+    return unlessHeld(restricted ? NO_READING : await byReading(claim, load));
+  }
+
+  function recall(claim: Claim, load: Load = {}): Verdict {
+    if (provider.kind === "budget") return unlessHeld(byBudget(provider.tokens_per_day, load));
+    const measurement = memory.latest.get();
+    if (!measurement) return unlessHeld(skip(NO_READING, "Quota has not been read yet"));
+    const { botTokens, reading } = measurement;
+    return unlessHeld(weigh({ measurement, botTokens, claim, now: reading.at }, load));
   }
 
   function report(signal: QuotaSignal): string | undefined {
@@ -133,5 +162,5 @@ function openAccount(provider: ProviderConfig, { config, env, store, clock, besi
     return timed.length < holds.length;
   }
 
-  return { name, provider, ask, report, unblock };
+  return { name, provider, ask, recall, report, unblock };
 }

@@ -32,7 +32,7 @@ export function requireProgram(name: string, path: string | undefined, cwd: stri
     code: "missing-program",
     reach: "job",
     cause: `The program "${name}" was not found, or is not executable`,
-    remedy: "Install it, or add its folder to PATH in Nightshift's env file.",
+    remedy: "Install it, or add its folder to PATH and run `nightshift install` again.",
   });
 }
 

@@ -4,6 +4,7 @@ import type { Claim } from "../model/quota.ts";
 import { type JobResult, runJob } from "../pipeline/runner.ts";
 import type { Services } from "../pipeline/step.ts";
 import type { Source, Work } from "../sources/source.ts";
+import { stayAwake } from "./awake.ts";
 import type { Gate } from "./gate.ts";
 import { createLanes } from "./lanes.ts";
 import { loadJob } from "./resume.ts";
@@ -35,6 +36,7 @@ export function createCrew(services: Services, gate: Gate, shift: { signal: Abor
       const signal = AbortSignal.any([shift.signal, stop.signal]);
       const seat = lanes.seat(claim);
       running.set(id, { claim, stop });
+      const allowSleep = stayAwake(services.env);
       const result = runJob(job, () => source.recipe(job), services, {
         signal,
         runAgent: (order) => runAgent(order, { job, claim, signal, services, gate }),
@@ -45,6 +47,7 @@ export function createCrew(services: Services, gate: Gate, shift: { signal: Abor
       }).finally(() => {
         running.delete(id);
         seat.leave();
+        allowSleep();
       });
       return { job, result };
     },

@@ -16,6 +16,7 @@ export function unfinishedWork(source: Source, demand: Demand, isRunning: (id: s
   const left = store.jobs
     .unfinished()
     .filter((job) => job.source === source.name && job.state !== "waiting" && !isRunning(job.id))
+    .filter(({ id }) => !order.job || order.job === id)
     .filter(
       ({ repo, task }) =>
         (!order.repo || sameRepo(order.repo, repo)) && (!order.task || order.task.toLowerCase() === task),

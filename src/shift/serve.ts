@@ -93,7 +93,8 @@ export function serve(order: Order, floor: Floor): Service {
       const warn = (error: unknown): void => void warnings.add(describeError(error));
       const demand: Demand = { ...services, order, admit: () => admit(claim), passOver, warn };
       const unfinished = unfinishedWork(source, demand, (id) => crew.running.has(id));
-      return [unfinished, source.open(demand)].map((supply) => ({ source, claim, supply }) as const);
+      const offered = order.job ? [unfinished] : [unfinished, source.open(demand)];
+      return offered.map((supply) => ({ source, claim, supply }) as const);
     });
 
   return {

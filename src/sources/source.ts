@@ -14,6 +14,8 @@ export interface Order {
   sources?: string[];
   /** One of `watch`'s many ticks. It is not recorded as the schedule's, and is logged only when it did something. */
   polling?: boolean;
+  /** Go on with this unfinished job, and start no other. */
+  job?: string;
 }
 
 export type Admission =

@@ -18,7 +18,14 @@ export function createBot(options: { config?: object | string; env?: Record<stri
   const home = join(userHome, ".nightshift");
   mkdirSync(home, { recursive: true });
   const folders = [dirname(process.execPath), AGENT_CLI_DIR, parts.bwrap && dirname(parts.bwrap), "/usr/bin", "/bin"];
-  const env = { PATH: [...new Set(folders.filter(Boolean))].join(":"), HOME: userHome, TZ: "UTC", ...options.env };
+  const env = {
+    PATH: [...new Set(folders.filter(Boolean))].join(":"),
+    HOME: userHome,
+    TZ: "UTC",
+    // A job asks the system's bus to hold off sleep, and no test may reach the real one.
+    DBUS_SYSTEM_BUS_ADDRESS: `unix:path=${dir}/no-bus`,
+    ...options.env,
+  };
 
   /** Starts it. Awaiting the result gives `exitCode`, `stdout` and `stderr`. */
   const run = (...args: string[]) => {
