@@ -1,7 +1,7 @@
 import { count } from "../model/words.ts";
 import { type CheckResult, notProven } from "./checks.ts";
 import type { Gate } from "./gate/index.ts";
-import type { Round } from "./rounds.ts";
+import { type Round, stepName, type Verdict } from "./rounds.ts";
 
 export interface Claims {
   /** Only what the program saw for itself. A model's opinion is never here. */
@@ -15,12 +15,15 @@ export interface Claims {
 interface Grounds {
   gate?: Gate;
   rounds: readonly Round[];
-  findings: readonly unknown[];
+  standing?: Round;
+  findings: readonly { file: string; line: number }[];
+  dropped: readonly { reason: string }[];
+  verdicts: readonly Verdict[];
   installation?: { ok: boolean };
 }
 
-export function claimsOf({ gate, rounds, findings, installation }: Grounds): Claims {
-  const last = rounds.at(-1);
+export function claimsOf(grounds: Grounds): Claims {
+  const { gate, rounds, standing: last, installation } = grounds;
   const nearMisses = rounds.flatMap((round) =>
     [
       ...(round === last ? [] : setbacks(round)),
@@ -28,11 +31,8 @@ export function claimsOf({ gate, rounds, findings, installation }: Grounds): Cla
     ].map((line) => `Round ${round.number}: ${line}`),
   );
   if (gate) return { proven: gate.proven, notProven: gate.notProven, nearMisses: [...gate.nearMisses, ...nearMisses] };
-  if (!last?.change?.fileCount) {
-    const open =
-      findings.length > 0 ? "That the findings matter: that is a model's opinion." : "No change was checked.";
-    return { proven: [], notProven: [open], nearMisses };
-  }
+  if (!last) return findingClaims(grounds);
+  if (!last.change?.fileCount) return { proven: [], notProven: ["No change was checked."], nearMisses };
 
   const { change, checks } = last;
   return {
@@ -48,6 +48,22 @@ export function claimsOf({ gate, rounds, findings, installation }: Grounds): Cla
         : ["No check ran on the change."]),
     ],
     nearMisses,
+  };
+}
+
+function findingClaims({ findings, dropped, verdicts }: Grounds): Claims {
+  const refuted = verdicts.filter(({ step, passed }) => stepName({ key: step }) === "challenge" && !passed);
+  return {
+    proven: findings.map(({ file, line }) => `The code that a finding quotes is at ${file}:${line}.`),
+    notProven: [
+      findings.length > 0
+        ? "That the findings are right and matter: that is the opinion of models."
+        : "That nothing was missed: no check can show that.",
+    ],
+    nearMisses: [
+      ...dropped.map(({ reason }) => `A claim was dropped: ${reason}.`),
+      ...refuted.map(({ feedback }) => `A second agent refuted a claim: ${feedback}`),
+    ],
   };
 }
 

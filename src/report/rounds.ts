@@ -34,6 +34,8 @@ export interface Round {
   /** Why the agent gave none. */
   trouble?: string;
   change?: Change;
+  /** The commit that the rules saw. */
+  head?: string;
   /** Undefined until they have run. */
   checks?: CheckResult<Run>[];
   review?: Verdict;
@@ -72,7 +74,8 @@ export function readRounds(steps: readonly FinishedStep[]): Round[] {
       const { answer, trouble } = (step.result ?? {}) as Reply;
       Object.assign(unchecked(), { title: answer?.title, summary: answer?.summary, trouble });
     } else if (name === "rules") {
-      unchecked().change = { ...(step.result as Change), diff: step.evidence.find(({ file }) => /\.diff$/.test(file)) };
+      const diff = step.evidence.find(({ file }) => file.endsWith(".diff"));
+      Object.assign(unchecked(), { change: { ...(step.result as Change), diff }, head: step.position?.head });
     } else if (name === "checks" && last) {
       last.checks = runsOf(step).map((run, index) => {
         const check = { name: run.name, kind: kinds.get(run.name) ?? "test" };
@@ -91,6 +94,14 @@ export function readRounds(steps: readonly FinishedStep[]): Round[] {
     }
   }
   return rounds;
+}
+
+/** The round whose work stands: the last to be checked, unless the job went back to an earlier candidate. */
+export function standingRound(steps: readonly FinishedStep[], rounds: readonly Round[]): Round | undefined {
+  const at = ({ position }: FinishedStep): Round | undefined =>
+    rounds.findLast(({ head }) => head && head === position?.head);
+  const latest = steps.findLast(at);
+  return latest ? at(latest) : rounds.at(-1);
 }
 
 /** The verdict in a step of any name, such as the challenge to a finding. */

@@ -4,7 +4,16 @@ import { type Claims, claimsOf } from "./claims.ts";
 import type { Situation } from "./gate/gate.ts";
 import { type Gate, readGate } from "./gate/index.ts";
 import { type Tone, toneOf } from "./outcomes.ts";
-import { type Round, type Run, readRounds, runsOf, stepName, type Verdict, verdictOf } from "./rounds.ts";
+import {
+  type Round,
+  type Run,
+  readRounds,
+  runsOf,
+  standingRound,
+  stepName,
+  type Verdict,
+  verdictOf,
+} from "./rounds.ts";
 import { isSensitive } from "./sensitive.ts";
 
 export interface Moment {
@@ -38,7 +47,7 @@ export interface Story extends Claims {
   rounds: Round[];
   /** Every review and challenge, in order. */
   verdicts: Verdict[];
-  /** As the agent claimed them, before any was checked or dropped. */
+  /** Those whose quote the program found. A challenge may still have refuted one. */
   findings: Finding[];
   receipts: (Run & { step: string })[];
   /** The last diff, in the evidence folder. */
@@ -63,11 +72,14 @@ export function tellStory(journal: readonly JournalEntry[], situation: Situation
 
   const rounds = readRounds(steps);
   const gate = readGate(journal, situation);
-  const plan = answersOf<Partial<NonNullable<Story["plan"]>>>(steps, "plan").at(-1);
-  const findings = answersOf<{ findings?: Finding[] }>(steps, "analyse").flatMap((answer) => answer.findings ?? []);
+  const plan = resultsOf<{ answer?: Partial<Story["plan"]> }>(steps, "plan").at(-1)?.answer;
+  const sifted = resultsOf<{ confirmed?: Finding[]; dropped?: { reason: string }[] }>(steps, "confirm");
+  const findings = sifted.flatMap(({ confirmed = [] }) => confirmed);
+  const dropped = sifted.flatMap(({ dropped = [] }) => dropped);
   const verdicts = steps.flatMap((step) => verdictOf(step) ?? []);
-  const installs = steps.filter((step) => stepName(step) === "install");
-  const account = rounds.findLast(({ title, summary }) => title || summary);
+  const installation = resultsOf<{ ok: boolean }>(steps, "install").at(-1);
+  const standing = standingRound(steps, rounds);
+  const account = standing?.summary ? standing : rounds.findLast(({ summary }) => summary);
   const spec = events.find((event) => event.type === "job-started")?.spec;
   return {
     job,
@@ -79,19 +91,17 @@ export function tellStory(journal: readonly JournalEntry[], situation: Situation
     verdicts,
     findings,
     receipts: steps.flatMap((step) => runsOf(step).map((run) => ({ ...run, step: step.key }))),
-    diff: rounds.findLast(({ change }) => change)?.change?.diff,
+    diff: standing?.change?.diff,
     evidenceCleared: events.some(({ type }) => type === "evidence-cleared"),
     cost: { tokens: job.tokens, estimated: spending.some(({ estimated }) => estimated), ms: job.ms, byProvider },
     timeline: timelineOf(journal),
     gate,
-    ...claimsOf({ gate, rounds, findings, installation: installs.at(-1)?.result as { ok: boolean } | undefined }),
+    ...claimsOf({ gate, rounds, standing, findings, dropped, verdicts, installation }),
   };
 }
 
-function answersOf<Answer>(steps: readonly FinishedStep[], name: string): Answer[] {
-  return steps
-    .filter((step) => stepName(step) === name)
-    .flatMap(({ result }) => (result as { answer?: Answer } | null)?.answer ?? []);
+function resultsOf<Result>(steps: readonly FinishedStep[], name: string): Result[] {
+  return steps.flatMap((step) => (stepName(step) === name && step.result ? [step.result as Result] : []));
 }
 
 function taskName(spec: JobSpec | undefined): string | undefined {

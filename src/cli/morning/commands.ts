@@ -6,4 +6,9 @@ export const MORNING_COMMANDS: CommandTable = {
     example: "brief --since 3d --format markdown",
     load: async () => (await import("./brief.ts")).briefCommand,
   },
+  report: {
+    summary: "Write one self-contained page on the last night, or on one job",
+    example: "report --since yesterday",
+    load: async () => (await import("./report.ts")).reportCommand,
+  },
 };

@@ -58,8 +58,11 @@ export function gatherBrief(store: Store, period: Period): Brief {
   const sensitive: string[] = [];
   const shown = (ids: string[]): BriefJob[] =>
     storiesOf(store, ids.slice(0, MOST_LISTED), period.until).flatMap((story) => {
-      if (story.sensitive) sensitive.push(story.job.id);
-      return story.sensitive ? [] : briefJob(story);
+      const job = briefJob(story);
+      if (!story.sensitive) return job;
+      sensitive.push(job.id);
+      // The rest of its findings may have gone into an issue, which is out already.
+      return job.outcome === "issue" ? { ...job, title: job.task, reason: undefined } : [];
     });
   const counts = countOutcomes(store, period);
   const ofTone = (...tones: Tone[]): string[] => {
@@ -104,7 +107,7 @@ export function providersIn({ database }: Store): string[] {
   return [...new Set(names)].sort();
 }
 
-function countOutcomes({ database }: Store, { since, until }: Period): Brief["counts"] {
+export function countOutcomes({ database }: Store, { since, until }: Period): Brief["counts"] {
   const rows = database.all<{ outcome: Outcome | null; jobs: number }>(
     "SELECT outcome, count(*) AS jobs FROM jobs WHERE updated_at > :since AND updated_at <= :until GROUP BY outcome",
     { since, until },
