@@ -2,6 +2,7 @@ import { formatDuration } from "../model/time.ts";
 import { count } from "../model/words.ts";
 import { codeSpan, tableCell } from "../outbound/markdown.ts";
 import type { Vetted } from "./develop.ts";
+import { isTestFile } from "./projects/test-paths.ts";
 import { paragraphs } from "./prompts.ts";
 import { type CheckResult, green, isProven } from "./proof.ts";
 import type { Run } from "./steps/execute.ts";
@@ -75,6 +76,7 @@ export function notProven({ proof, inspection }: Vetted): string[] {
   const named = (wanted: CheckResult["verdict"]): string[] =>
     proof.results.filter(({ verdict }) => verdict === wanted).map(({ check }) => codeSpan(check.name));
   const hasTests = proof.results.some(({ check }) => check.kind === "test");
+  const editedTests = inspection.files.filter(({ path, removed }) => removed > 0 && isTestFile(path));
   return [
     proof.installation?.ok === false && "The repo's dependencies could not be installed.",
     proof.results.length === 0 && "The repo has no check that Nightshift could run.",
@@ -88,6 +90,8 @@ export function notProven({ proof, inspection }: Vetted): string[] {
     ...named("flaky").map((name) => `${name} is flaky: it both passed and failed on the same code.`),
     inspection.pinned.length > 0 &&
       `The checks ran with the base's ${inspection.pinned.map(codeSpan).join(", ")}, so the edits there are untried.`,
+    editedTests.length > 0 &&
+      `Existing tests were edited, and the checks ran with those edits: ${editedTests.map(({ path }) => codeSpan(path)).join(", ")}.`,
     inspection.touchesCode ? "Behaviour that no check exercises." : "That the wording is right: no check reads prose.",
   ].filter((line) => line !== false);
 }

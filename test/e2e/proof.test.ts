@@ -29,6 +29,12 @@ describe.skipIf(!parts.bwrap)("a pull request says what is not proven", () => {
     expect(draft).toBe(false);
   });
 
+  test("an edit to an existing test is pointed out", async () => {
+    const implement =
+      'write("sum.test.js", read("sum.test.js").replace("1, 2), 3", "2, 2), 4")); answer({ summary: "Other numbers" })';
+    expect((await pullFor({ steps: { implement } })).body).toMatch(/Existing tests were edited.*`sum\.test\.js`/);
+  });
+
   test("a flaky check is not blamed on the change", async () => {
     // The home outlasts a rerun, so this fails on the change the first time only.
     const flaky = "! grep -q Number sum.js || test -e ~/seen || { touch ~/seen; false; }";

@@ -60,7 +60,8 @@ export async function python({ tree, has, dependencies }: Survey): Promise<Stack
 }
 
 function inVenv(...words: string[]): Command {
-  const script = `PATH="${VENV}/bin:$PATH" exec "${VENV}/bin/python" -m "$@"`;
+  // After a failed install there is no environment, and the machine's own Python may still run the checks.
+  const script = `export PATH="${VENV}/bin:$PATH"; exec python3 -m "$@"`;
   return { ...shell(words.join(" "), script, ...words), env: { PYTHONDONTWRITEBYTECODE: "1" } };
 }
 

@@ -21,7 +21,7 @@ const CASE =
   /(?<![\w.])(?:[xf]?(?:it|test|specify)|(?:t|Deno)\.test)(?:\.\w+)*(?:\s*\(|\s+["'])|\bdef test|\bfunc (?:\([^()]*\) )?(?:[Tt]est|Fuzz|Example)|\bt\.Run\(|#\[(?:\w+::)?(?:rs)?test\b|@(?:Parameterized)?Test\b|\[(?:Fact|Theory|Test)\]|\bfunction test|^\s*TEST(?:_[FP])?\(/g;
 
 const ASSERTION =
-  /(?<![\w.])(?:(?:self|this|t|Assert|Assertions)\.|(?:debug|prop)_)?(?:[aA]ssert|expect|refute|XCTAssert|EXPECT_|ASSERT_)\w*(?:!?\s*[(.<]|\s+(?![=\s]))|\brequire\.[A-Z]|\.should\b|\.expect\((?!")|\bpytest\.(?:raises|warns)|\bt\.(?:Error|Fatal|Fail|is|not|true|false|ok|same|match|(?:deep|strict)?[eE]qual|throws)\w*\(|(?<![\w.])(?:(?:deep)?[sS]trictEqual|deepEqual|equal|verify)\(/g;
+  /(?<![\w.])(?:(?:self|this|t|Assert|Assertions)\.|(?:debug|prop)_)?(?:[aA]ssert|expect|refute|XCTAssert|EXPECT_|ASSERT_)\w*(?:!?\s*[(.<]|\s+(?![=\s]))|\brequire(?:\.[A-Z]|\("\w*assert\w*"\)(?:\.\w+)*\()|\.should\b|\.expect\((?!")|\bpytest\.(?:raises|warns)|\bt\.(?:Error|Fatal|Fail|is|not|true|false|ok|same|match|(?:deep|strict)?[eE]qual|throws)\w*\(|(?<![\w.])(?:(?:deep)?[sS]trictEqual|deepEqual|equal|verify)\(/g;
 
 const LITERAL = String.raw`(?:[Tt]rue|[Ff]alse|\d+|null|None|"\w*")`;
 const TRIVIAL = new RegExp(
