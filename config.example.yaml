@@ -159,6 +159,28 @@ per_repo:
     checks: [make lint, make test]
     allow_workflow_changes: true
 
+# ── The morning ──────────────────────────────────────────────────────────────
+
+feed:
+  # Example. A folder of YYYY-MM-DD.md notes, or a path with YYYY-MM-DD in it. Each day's file gets a "Nightshift PRs"
+  # section that lists what is open. The rest of the file is left alone.
+  daily: ~/notes/daily
+  # Example. An Atom file of briefs and results. With `daily` alone, it is ~/.nightshift/reports/nightshift.atom.
+  atom: ~/notes/nightshift.atom
+notify:
+  # Example. discord, slack, telegram, ntfy or webhook. A URL is a secret, so it goes in the env file:
+  # NIGHTSHIFT_DISCORD_WEBHOOK and so on, NIGHTSHIFT_WEBHOOK for `webhook`, or the variable that url_env names.
+  to:
+    - discord
+    - { kind: telegram, chat_id: "123456789" }
+    - { kind: slack, url_env: TEAM_WEBHOOK }
+  # The local time of the daily brief, or off.
+  brief_at: "07:30"
+  # One alert is sent when every tick has failed for this long.
+  alert_after_minutes: 60
+  # Also sends the results of each shift that finished a job.
+  each_shift: false
+
 # ── Limits ───────────────────────────────────────────────────────────────────
 
 limits:

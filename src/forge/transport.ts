@@ -1,5 +1,5 @@
 import type { Env } from "../config/home.ts";
-import { NightshiftError } from "../model/errors.ts";
+import { connectThrough, proxiesOf } from "../outbound/http.ts";
 import { unreachable, wrongAddress } from "./failures.ts";
 
 /** A `fetch` that reaches one origin only, through the user's proxy, and gives whole replies or a ForgeError. */
@@ -39,24 +39,8 @@ export async function createTransport(options: {
 }
 
 async function proxiedFetch(env: Env, timeoutMs: number): Promise<typeof fetch> {
-  const setting = (name: string): string => env[name] || env[name.toUpperCase()] || "";
-  const proxies = { httpProxy: proxyUrl(setting("http_proxy")), httpsProxy: proxyUrl(setting("https_proxy")) };
+  const proxies = proxiesOf(env);
   if (!proxies.httpProxy && !proxies.httpsProxy) return fetch;
-  // Once bundled, a CommonJS package has only its default export.
-  const undici = (await import("undici")).default;
-  const dispatcher = new undici.EnvHttpProxyAgent({
-    ...proxies,
-    noProxy: setting("no_proxy"),
-    // An abort does not reach the request for a tunnel, which would keep the process alive.
-    clientFactory: (origin, options) => new undici.Pool(origin, { ...options, headersTimeout: timeoutMs }),
-  });
-  return ((url: string, init: object) => undici.fetch(url, { ...init, dispatcher })) as unknown as typeof fetch;
-}
-
-/** Like git and curl, takes `host:port` to mean HTTP. */
-function proxyUrl(setting: string): string {
-  const url = setting && !setting.includes("://") ? `http://${setting}` : setting;
-  if (!url || (/^(https?|socks5?):/i.test(url) && URL.canParse(url))) return url;
-  const cause = "HTTP_PROXY or HTTPS_PROXY is not the address of a proxy that can be used";
-  throw new NightshiftError({ code: "proxy", reach: "setup", cause, remedy: "Write it as http://HOST:PORT." });
+  const { fetch: send, dispatcher } = await connectThrough(proxies, { timeoutMs });
+  return ((url: string, init: object) => send(url, { ...init, dispatcher })) as unknown as typeof fetch;
 }

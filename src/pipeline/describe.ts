@@ -1,21 +1,13 @@
 import { formatDuration } from "../model/time.ts";
 import { count } from "../model/words.ts";
 import { codeSpan, tableCell } from "../outbound/markdown.ts";
+import { CHECK_VERDICTS, notProven } from "../report/checks.ts";
 import type { Vetted } from "./develop.ts";
-import { isTestFile } from "./projects/test-paths.ts";
 import { paragraphs } from "./prompts.ts";
-import { type CheckResult, green, isProven } from "./proof.ts";
+import { green, isProven } from "./proof.ts";
 import type { Run } from "./steps/execute.ts";
 
 const MAX_FILES_SHOWN = 40;
-
-const VERDICTS: Readonly<Record<CheckResult["verdict"], string>> = {
-  passed: "passed",
-  fixed: "fixed by this change",
-  "already-red": "already failing on the base",
-  flaky: "flaky",
-  broken: "broken by this change",
-};
 
 export function isUnproven({ inspection, proof }: Vetted): boolean {
   return inspection.touchesCode && !isProven(proof);
@@ -35,7 +27,7 @@ export function describeProof(vetted: Vetted, shown?: string): string {
     receiptTable(vetted),
     shown,
     "## Not proven",
-    notProven(vetted)
+    notProven(vetted, codeSpan)
       .map((line) => `- ${line}`)
       .join("\n"),
   );
@@ -59,7 +51,7 @@ function receiptTable({ proof, inspection }: Vetted): string {
     check.name,
     cell(onBase),
     cell(onChange),
-    VERDICTS[verdict],
+    CHECK_VERDICTS[verdict],
   ]);
   const rows = [...installs, ...checks].map(
     ([name = "", ...cells]) => `| ${[tableCell(codeSpan(name)), ...cells].join(" | ")} |`,
@@ -70,28 +62,4 @@ function receiptTable({ proof, inspection }: Vetted): string {
     checks.length > 0 &&
       `The checks ran without network on tree \`${inspection.checkedTree.slice(0, 12)}\`. In brackets: the hash of the stored output.`,
   );
-}
-
-export function notProven({ proof, inspection }: Vetted): string[] {
-  const named = (wanted: CheckResult["verdict"]): string[] =>
-    proof.results.filter(({ verdict }) => verdict === wanted).map(({ check }) => codeSpan(check.name));
-  const hasTests = proof.results.some(({ check }) => check.kind === "test");
-  const editedTests = inspection.files.filter(({ path, removed }) => removed > 0 && isTestFile(path));
-  return [
-    proof.installation?.ok === false && "The repo's dependencies could not be installed.",
-    proof.results.length === 0 && "The repo has no check that Nightshift could run.",
-    proof.results.length > 0 &&
-      !hasTests &&
-      inspection.touchesCode &&
-      "The repo has no tests that Nightshift could run.",
-    ...named("already-red").map(
-      (name) => `${name} was already failing on the base, so it says nothing about this change.`,
-    ),
-    ...named("flaky").map((name) => `${name} is flaky: it both passed and failed on the same code.`),
-    inspection.pinned.length > 0 &&
-      `The checks ran with the base's ${inspection.pinned.map(codeSpan).join(", ")}, so the edits there are untried.`,
-    editedTests.length > 0 &&
-      `Existing tests were edited, and the checks ran with those edits: ${editedTests.map(({ path }) => codeSpan(path)).join(", ")}.`,
-    inspection.touchesCode ? "Behaviour that no check exercises." : "That the wording is right: no check reads prose.",
-  ].filter((line) => line !== false);
 }

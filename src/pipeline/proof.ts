@@ -1,3 +1,4 @@
+import { green, type CheckResult as JudgedCheck, judgeCheck } from "../report/checks.ts";
 import type { Check } from "./projects/index.ts";
 import type { Recipe } from "./step.ts";
 import { runCommands } from "./steps/commands.ts";
@@ -20,12 +21,7 @@ export interface Baseline extends Installed {
   baseRuns: Run[];
 }
 
-export interface CheckResult {
-  check: Check;
-  verdict: "passed" | "fixed" | "already-red" | "flaky" | "broken";
-  onBase: Run[];
-  onChange: Run[];
-}
+export type CheckResult = JudgedCheck<Run> & { check: Check };
 
 export interface Proof {
   installation?: Installation;
@@ -73,14 +69,12 @@ export function* prove(baseline: Baseline, { checkedTree, changesDependencies }:
       const onBaseAgain = { name: "checks-on-base-again", commands, setup: baseline.setup, on: "base" };
       if (!onChange.some(green)) onBase.push(...(yield* rerun(onBaseAgain, (run) => !green(run))));
     }
-    results.push({ check, onBase, onChange, verdict: judge(onBase, onChange) });
+    results.push({ check, onBase, onChange, verdict: judgeCheck(onBase, onChange) });
   }
   return { installation, results };
 }
 
-export function green(run: Run): boolean {
-  return run.exitCode === 0;
-}
+export { green };
 
 /** Whether the checks say anything for the change. Where the repo has tests, other checks alone do not. */
 export function isProven({ results }: Proof): boolean {
@@ -95,11 +89,4 @@ function* rerun(
   const runs: Run[] = [];
   while (runs.length < RERUNS && !runs.some(settles)) runs.push(...(yield* runCommands(order)).slice(-1));
   return runs;
-}
-
-function judge(onBase: Run[], onChange: Run[]): CheckResult["verdict"] {
-  const varies = (runs: Run[]): boolean => runs.some(green) && !runs.every(green);
-  if (varies(onBase) || varies(onChange)) return "flaky";
-  if (onChange.every(green)) return onBase.every(green) ? "passed" : "fixed";
-  return onBase.every(green) ? "broken" : "already-red";
 }

@@ -1,24 +1,31 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describeError, usageError } from "../model/errors.ts";
+import { LAST_GOOD_TICK_KEY, LAST_TICK_KEY, type TickRecord } from "../report/last-tick.ts";
 import type { Order } from "../sources/source.ts";
 import { type Lock, tryLock } from "../store/lock.ts";
 import type { Context } from "./context.ts";
 import { tidyUp } from "./housekeeping.ts";
 import { hasRunningJobs } from "./load.ts";
+import { seeToMorning } from "./morning.ts";
 import { type RunResult, skipped } from "./result.ts";
 import { createServices } from "./services.ts";
 import { runShift } from "./shift.ts";
 import { pauseReason, REQUEST_PREFIX, type Request, runningWatch } from "./steering.ts";
 
-export const LAST_TICK_KEY = "last-tick";
-export const LAST_GOOD_TICK_KEY = "last-good-tick";
-
-export interface TickRecord extends Pick<RunResult, "decision" | "reason" | "heldBackBy" | "failures"> {
-  at: number;
-}
+const BUSY = "Another shift is running.";
 
 /** One start of `run`. Aborting `signal` parks the running jobs. */
 export async function runTick(context: Context, order: Order, signal: AbortSignal): Promise<RunResult> {
+  const startedAt = context.clock();
+  const result = await takeTurn(context, order, signal);
+  if (order.dryRun || signal.aborted) return result;
+  // Outside the lock, so that a long shift does not hold up the brief. Such a tick, or a poll, says nothing of health.
+  const isTelling = result.reason !== BUSY && !(order.polling && result.decision === "skip");
+  await seeToMorning(createServices(context, signal), result, isTelling ? { ...result, startedAt } : undefined);
+  return result;
+}
+
+async function takeTurn(context: Context, order: Order, signal: AbortSignal): Promise<RunResult> {
   const { home, store, clock } = context;
   const stop = new AbortController();
   const forward = (): void => stop.abort(signal.reason);
@@ -61,7 +68,7 @@ async function outwaitPoll({ home, store }: Context, order: Order, signal: Abort
     const lock = tryLock(home.lock);
     if (lock) return lock;
   }
-  return skipped("Another shift is running.");
+  return skipped(BUSY);
 }
 
 /** Hands the order to the running shift and waits for the result. If that shift ends first, the lock is ours. */

@@ -1,6 +1,6 @@
 import { statfsSync } from "node:fs";
 import { formatDuration, HOUR } from "../../model/time.ts";
-import { LAST_TICK_KEY, type TickRecord } from "../../shift/tick.ts";
+import { LAST_TICK_KEY, type TickRecord } from "../../report/last-tick.ts";
 import { createGit } from "../../workspace/git.ts";
 import { ask } from "../schedulers/scheduler.ts";
 import { TICK } from "../service.ts";
