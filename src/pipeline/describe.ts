@@ -9,12 +9,18 @@ import type { Run } from "./steps/execute.ts";
 
 const MAX_FILES_SHOWN = 40;
 
+/** What a source has proven beside the checks, and what that leaves open. Markdown, with outside text inert. */
+export interface OwnProof {
+  shown: string;
+  notProven: string[];
+}
+
 export function isUnproven({ inspection, proof }: Vetted): boolean {
   return inspection.touchesCode && !isProven(proof);
 }
 
 /** The part of a pull request that the program vouches for: the real diff, the receipts and what they leave open. */
-export function describeProof(vetted: Vetted, shown?: string): string {
+export function describeProof(vetted: Vetted, shown?: string, alsoNotProven: string[] = []): string {
   const { files, fileCount } = vetted.inspection;
   const listed = files
     .slice(0, MAX_FILES_SHOWN)
@@ -27,9 +33,7 @@ export function describeProof(vetted: Vetted, shown?: string): string {
     receiptTable(vetted),
     shown,
     "## Not proven",
-    notProven(vetted, codeSpan)
-      .map((line) => `- ${line}`)
-      .join("\n"),
+    [...notProven(vetted, codeSpan), ...alsoNotProven].map((line) => `- ${line}`).join("\n"),
   );
 }
 

@@ -29,13 +29,14 @@ export function judgeCheck(onBase: readonly Receipt[], onChange: readonly Receip
 
 interface Checked {
   proof: { installation?: { ok: boolean }; results: readonly CheckResult[] };
-  inspection: { touchesCode: boolean; pinned: readonly string[] };
+  inspection: { touchesCode: boolean; pinned: readonly string[]; editedTests?: readonly string[] };
 }
 
 /** What the checks leave open. `quote` writes a name that comes from the repo. */
 export function notProven({ proof, inspection }: Checked, quote: (name: string) => string): string[] {
   const named = (wanted: CheckResult["verdict"]): string[] =>
     proof.results.filter(({ verdict }) => verdict === wanted).map(({ check }) => quote(check.name));
+  const { editedTests = [] } = inspection;
   const hasTests = proof.results.some(({ check }) => check.kind === "test");
   return [
     proof.installation?.ok === false && "The repo's dependencies could not be installed.",
@@ -50,6 +51,8 @@ export function notProven({ proof, inspection }: Checked, quote: (name: string) 
     ...named("flaky").map((name) => `${name} is flaky: it both passed and failed on the same code.`),
     inspection.pinned.length > 0 &&
       `The checks ran with the base's ${inspection.pinned.map(quote).join(", ")}, so the edits there are untried.`,
+    editedTests.length > 0 &&
+      `Existing tests were edited, and the checks ran with those edits: ${editedTests.map(quote).join(", ")}.`,
     inspection.touchesCode ? "Behaviour that no check exercises." : "That the wording is right: no check reads prose.",
   ].filter((line) => line !== false);
 }

@@ -20,6 +20,8 @@ const fromConda = (name: string, folder: string) =>
 const INSTALLERS = {
   bwrap: () => fromDebian("bubblewrap") || fromConda("bubblewrap", "bwrap"),
   gitea: () => fromConda("gitea", "gitea"),
+  go: () => fromConda("go-nocgo", "go"),
+  cargo: () => fromConda("rust", "cargo"),
   chromium: () => fromDebian("chromium"),
 };
 

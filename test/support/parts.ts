@@ -17,6 +17,8 @@ export const parts = findParts();
 export function findParts() {
   return {
     chromium: tool("chromium"),
+    go: tool("go"),
+    cargo: tool("cargo"),
     bwrap: tool("bwrap"),
     gitea: tool("gitea"),
     openapi: inFolder(join(AGENT_CLI_DIR, "../@octokit/openapi/generated"), "api.github.com.json"),

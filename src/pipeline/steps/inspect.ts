@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import type { FileChange, LiftableRule, Violation } from "../../model/change.ts";
 import { pinChecks } from "../projects/index.ts";
+import { isTestFile } from "../projects/test-paths.ts";
 import { findViolations, touchesCode } from "../rules/index.ts";
 import { perform, type Recipe, type StepContext } from "../step.ts";
 import { sizeLimits } from "./execute.ts";
@@ -32,6 +33,8 @@ export interface Inspection {
   checkedTree: string;
   /** The paths that were put back. */
   pinned: string[];
+  /** Test files that lose or change lines. */
+  editedTests: string[];
 }
 
 export function inspect(survey: Survey, bounds: Bounds): Recipe<Inspection> {
@@ -56,6 +59,9 @@ export function inspect(survey: Survey, bounds: Bounds): Recipe<Inspection> {
         changesDependencies:
           bounds.lifted.includes("dependencies") && changes.some(({ path }) => survey.lockfiles.includes(path)),
         checkedTree: await workspace.overlay(pins),
+        editedTests: changes.flatMap(({ path, removedLines }) =>
+          removedLines.length > 0 && isTestFile(path) ? path : [],
+        ),
         pinned: pins.map(({ path }) => path),
       };
     },

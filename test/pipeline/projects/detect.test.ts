@@ -1,8 +1,10 @@
 import { spawnSync } from "node:child_process";
+import { dirname } from "node:path";
 import { describe, expect, it } from "vitest";
 import which from "which";
 import { type Command, detectProject, withProjectEnv } from "../../../src/pipeline/projects/index.ts";
 import { git, makeRepo } from "../../support/git.ts";
+import { parts } from "../../support/parts.ts";
 import { tempDir, writeFiles } from "../../support/temp.ts";
 
 type Files = Record<string, string>;
@@ -97,26 +99,24 @@ const REAL: Record<string, Files> = {
 };
 
 describe.each(Object.entries(REAL))("with the real %s", (tool, files) => {
-  it.skipIf(!which.sync(tool, { nothrow: true }))(
-    "passes, leaves the checkout clean, and fails on a fault",
-    { timeout: 180_000 },
-    async () => {
-      const [cwd, HOME] = [makeRepo(tempDir(), files), tempDir()];
-      const { PATH, PYENV_ROOT, RUSTUP_HOME = `${process.env.HOME}/.rustup` } = process.env;
-      const project = await detect(files);
-      const run = ({ argv, env }: Command) => {
-        const [program = "", ...args] = withProjectEnv(project, argv);
-        const settings = { PATH, HOME, PYENV_ROOT, RUSTUP_HOME, npm_config_update_notifier: "false", ...env };
-        return spawnSync(program, args, { cwd, env: settings, encoding: "utf8" });
-      };
-      for (const command of [...project.install, ...project.checks]) expect(run(command)).toMatchObject({ status: 0 });
-      expect(git(cwd, "status", "--porcelain")).toBe("");
+  const program = parts[tool] ?? which.sync(tool, { nothrow: true });
+  it.skipIf(!program)("passes, leaves the checkout clean, and fails on a fault", { timeout: 180_000 }, async () => {
+    const [cwd, HOME] = [makeRepo(tempDir(), files), tempDir()];
+    const PATH = `${dirname(program)}:${process.env.PATH}`;
+    const { PYENV_ROOT, RUSTUP_HOME = `${process.env.HOME}/.rustup` } = process.env;
+    const project = await detect(files);
+    const run = ({ argv, env }: Command) => {
+      const [program = "", ...args] = withProjectEnv(project, argv);
+      const settings = { PATH, HOME, PYENV_ROOT, RUSTUP_HOME, npm_config_update_notifier: "false", ...env };
+      return spawnSync(program, args, { cwd, env: settings, encoding: "utf8" });
+    };
+    for (const command of [...project.install, ...project.checks]) expect(run(command)).toMatchObject({ status: 0 });
+    expect(git(cwd, "status", "--porcelain")).toBe("");
 
-      const [path = "", text = ""] = Object.entries(files)[0] ?? [];
-      writeFiles(cwd, { [path]: text.replace("1", "22") });
-      expect(project.checks.filter(({ kind }) => kind === "test").map((check) => run(check).status !== 0)).toEqual([
-        true,
-      ]);
-    },
-  );
+    const [path = "", text = ""] = Object.entries(files)[0] ?? [];
+    writeFiles(cwd, { [path]: text.replace("1", "22") });
+    expect(project.checks.filter(({ kind }) => kind === "test").map((check) => run(check).status !== 0)).toEqual([
+      true,
+    ]);
+  });
 });
