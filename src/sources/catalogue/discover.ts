@@ -25,6 +25,10 @@ export function isAllowed(name: string, { repos, owners }: Config): boolean {
   );
 }
 
+export function disowns({ repo }: { repo: Repo }, config: Config): string | undefined {
+  return isAllowed(repo.name, config) ? undefined : "The config no longer allows this repo.";
+}
+
 /** The repos that this order may work on: the named ones, and those of the owners that pass the filters. */
 export async function discover(demand: Demand): Promise<Candidate[]> {
   const { config, order } = demand;
@@ -45,7 +49,8 @@ export async function discover(demand: Demand): Promise<Candidate[]> {
   return all.filter((repo, index) => all.findIndex(({ name }) => sameRepo(name, repo.name)) === index);
 }
 
-async function lookUp(name: string, demand: Demand): Promise<Candidate[]> {
+/** The repo, or nothing if it cannot be read or is to be left alone. */
+export async function lookUp(name: string, demand: Demand): Promise<Candidate[]> {
   try {
     if (isLocalName(name)) return [await findLocalRepo(name, createGit(demand.env))];
     const repo = await (await demand.hostedForge()).getRepo(name);
@@ -77,7 +82,8 @@ async function reposOf(owner: string, demand: Demand): Promise<ListedRepo[]> {
   return kept;
 }
 
-function skipBadEntry(name: string, error: unknown, demand: Demand): [] {
+/** One repo's failure leaves the others unharmed. */
+export function skipBadEntry(name: string, error: unknown, demand: Demand): [] {
   if (reachOf(error) !== "job") throw error;
   demand.warn(error);
   demand.passOver({ repo: name, reason: describeError(error) });

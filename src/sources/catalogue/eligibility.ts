@@ -6,11 +6,17 @@ import { formatDuration, HOUR } from "../../model/time.ts";
 import { count } from "../../model/words.ts";
 import type { PassedOver } from "../source.ts";
 import { type Candidate, isListed } from "./discover.ts";
+import type { Trace } from "./trace.ts";
 
 // Each gives the reason against a task, or nothing.
 
 export function staysLocal(task: Task): boolean {
   return task.output_mode === "issue" && (task.sensitive || task.names_people);
+}
+
+/** Local reports wait for nobody, so the caps do not count them. */
+export function takesRoom(task: Task, { local }: { local: boolean }): boolean {
+  return task.output_mode === "pr" || !(local || staysLocal(task));
 }
 
 export function switchedOff(task: Task, settings: RepoSettings): string | undefined {
@@ -33,16 +39,20 @@ export function undeliverable(task: Task, repo: Candidate, settings: RepoSetting
 }
 
 /**
- * `runs` are the task's ended jobs on this repo, latest first, and `offeredAt` is when the forge last saw its output.
+ * `runs` are the task's ended jobs on this repo, latest first, and `offered` is the last output that the forge has of it.
  * An error starts no cooldown, but errors in a row that cost tokens are spaced out more and more.
  */
 export function coolingDown(
   task: Task,
-  past: { runs: readonly JobSummary[]; offeredAt?: number },
+  past: { runs: readonly JobSummary[]; offered?: Trace },
   now: number,
 ): PassedOver | undefined {
   const done = past.runs.findIndex(({ outcome }) => outcome !== "error");
-  const lastRun = Math.max(past.runs[done]?.updatedAt ?? -Infinity, past.offeredAt ?? -Infinity);
+  // A live issue is rewritten in place, so without the job its last change is the best sign of the last run.
+  const { offered } = past;
+  const isRewritten = done < 0 && offered?.kind !== "pr" && offered?.state === "open";
+  const offeredAt = isRewritten ? offered.updatedAt : offered?.createdAt;
+  const lastRun = Math.max(past.runs[done]?.updatedAt ?? -Infinity, offeredAt ?? -Infinity);
   const left = lastRun + task.cooldown_hours * HOUR - now;
   if (left > 0) return { reason: `its cooldown has ${formatDuration(left)} to go`, limit: "cooldowns" };
 

@@ -1,18 +1,20 @@
+import { settingsFor } from "../../config/load.ts";
+import { isLocalName } from "../../config/repo-name.ts";
 import type { Task } from "../../config/task-schema.ts";
 import { once } from "../../model/async.ts";
-import type { Job, JobSpec } from "../../model/job.ts";
-import { TIER_TOKENS } from "../../model/task.ts";
-import { paragraphs, quoted } from "../../pipeline/prompts.ts";
+import type { Job, JobSummary } from "../../model/job.ts";
 import type { Admission, Demand, PassedOver, Source, Supply, Work } from "../source.ts";
-import type { OpenWork } from "./caps.ts";
-import { discover, isAllowed } from "./discover.ts";
-import { staysLocal } from "./eligibility.ts";
-import { ESTIMATE_SAMPLE, type Estimate, estimate, overruns } from "./estimate.ts";
-import { type Catalogue, findTask, loadCatalogue } from "./load.ts";
-import { readOpenWork } from "./open-work.ts";
+import { type OpenWork, toOpenWork } from "./caps.ts";
+import { ensureDashboard } from "./dashboard.ts";
+import { discover, disowns, skipBadEntry } from "./discover.ts";
+import { takesRoom } from "./eligibility.ts";
+import { candidatesFor, ESTIMATE_SAMPLE, type Estimate, estimate, overruns } from "./estimate.ts";
+import { catalogueOffers } from "./ledger.ts";
+import { findTask, loadCatalogue } from "./load.ts";
+import { readOverview } from "./overview.ts";
 import { type TaskInput, taskRecipe } from "./recipe.ts";
-import { type Pick, select } from "./select.ts";
-import { createStanding } from "./standing.ts";
+import type { Choice } from "./select.ts";
+import { specFor } from "./spec.ts";
 
 const NAME = "catalogue";
 
@@ -21,7 +23,7 @@ export const catalogue: Source = {
   claim: "surplus",
   open: openSupply,
   recipe: (job) => taskRecipe(job as Job<TaskInput>),
-  disowns: ({ repo }, config) => (isAllowed(repo.name, config) ? undefined : "The config no longer allows this repo."),
+  disowns,
 };
 
 function openSupply(demand: Demand): Supply {
@@ -29,15 +31,17 @@ function openSupply(demand: Demand): Supply {
   const load = once(async () => {
     const loaded = loadCatalogue(demand.home);
     if (!order.task) for (const fault of loaded.faults.values()) demand.warn(fault);
-    return { ...loaded, tasks: order.task ? [findTask(loaded, order.task)] : loaded.tasks };
+    return { ...loaded, wanted: order.task ? [findTask(loaded, order.task)] : loaded.tasks };
   });
   const findRepos = once(() => discover(demand));
-  const given: Pick[] = [];
-  let queue: Pick[] = [];
-  let plannedWith: string | undefined;
-  const costOf = (task: Task): Estimate => estimate(task, store.jobs.list({ task: task.id, limit: ESTIMATE_SAMPLE }));
-  const underWay = (): { id: string; repo: string; task: string }[] =>
-    store.jobs.unfinished().filter(({ source }) => source === NAME);
+  const costOf = createEstimator(demand);
+  const given: Choice[] = [];
+  let queue: Choice[] = [];
+  /** How many of our jobs had ended when the plan, and the dashboards, were last made. */
+  let plannedAt: number | undefined;
+  let shownAt: number | undefined;
+  const underWay = (): JobSummary[] => store.jobs.unfinished().filter(({ source }) => source === NAME);
+  const progress = (): number => (order.dryRun ? 0 : given.length - underWay().length);
 
   function unaffordable(task: Task, admission: Admission): PassedOver | undefined {
     if (!admission.open) {
@@ -49,102 +53,124 @@ function openSupply(demand: Demand): Supply {
     return reason ? { reason, limit: "the allowance" } : undefined;
   }
 
-  async function plan(admission: Admission): Promise<Pick[]> {
-    const { tasks } = await load();
-    const repos = await findRepos();
+  async function plan(admission: Admission): Promise<Choice[]> {
+    const { tasks, wanted } = await load();
+    const overview = await readOverview(await findRepos(), demand);
     const running = underWay();
-    const open = await readOpenWork(demand, repos);
+    const open = toOpenWork(catalogueOffers(overview.offers, demand));
     const coming = running.flatMap(({ id, repo, task: taskId }): OpenWork[] => {
       const task = tasks.find((known) => known.id === taskId);
-      const isCounted = !task || staysLocal(task) || open.some((work) => work.repo === repo && work.task === taskId);
-      return isCounted ? [] : [{ repo, kind: task.output_mode, task: taskId, label: `job ${id}` }];
+      const isNew = !open.some((work) => work.repo === repo && work.task === taskId);
+      return task && isNew && takesRoom(task, { local: isLocalName(repo) })
+        ? [{ repo, kind: task.output_mode, task: taskId, label: `job ${id}` }]
+        : [];
     });
-    const taken = [...running, ...given.map(({ standing, task }) => ({ repo: standing.repo.name, task: task.id }))];
-    return select(
-      {
-        standings: repos.map((repo) => createStanding(repo, demand)),
-        tasks,
-        open: [...open, ...coming],
-        slots: config.tasks_per_run - given.length,
-        unaffordable: (task) => unaffordable(task, admission),
-        isTaken: (repo, task) => taken.some((job) => job.repo === repo && job.task === task),
-      },
-      demand,
-    );
+    const { picks, passedOver } = await overview.plan({
+      tasks: wanted,
+      open: [...open, ...coming],
+      taken: [...running, ...given.map(({ repo, task }) => ({ repo: repo.name, task: task.id }))],
+      caps: { max_open_prs: config.max_open_prs, max_open_issues: config.max_open_issues },
+      slots: config.tasks_per_run - given.length,
+      forced: order.now,
+      now: clock(),
+      unaffordable: (task) => unaffordable(task, admission),
+    });
+    for (const note of passedOver) demand.passOver(note);
+    return picks;
   }
 
-  async function next(): Promise<Work | undefined> {
-    if (order.task) await load();
-    if (!order.repo && config.repos.length + config.owners.length === 0) {
-      demand.passOver({
-        reason: `No repo is configured. Add \`owners\` or \`repos\` to ${demand.home.config}, or pass --repo.`,
-      });
-      return undefined;
-    }
+  async function workFor(choice: Choice, admission: Admission): Promise<Work> {
+    const { task, look, settings, why } = choice;
+    const promised = queue.reduce((sum, next) => sum + costOf(next.task).tokens, 0);
+    const candidates =
+      choice.isLastSlot && admission.open && !order.now
+        ? candidatesFor(costOf(task), admission.allowance, { now: clock(), promised, most: settings.max_candidates })
+        : 1;
+    const reasons = [
+      `${task.builtin ? "needs no model" : `${task.cost_tier} cost`}, ${why}`,
+      candidates > 1 && `the best of ${candidates} candidates, since quota would expire and this is the last slot`,
+      "pending" in look ? "pending: whether it fits the repo's files" : look.reason,
+    ];
+    const spec = await specFor(choice, { ...(await load()), candidates }, demand);
+    return { spec, reason: reasons.filter(Boolean).join("; ") };
+  }
+
+  async function nextJob(): Promise<Work | undefined> {
     if (given.length >= config.tasks_per_run) {
-      demand.passOver({ reason: `tasks_per_run (${config.tasks_per_run}) is reached`, limit: "tasks_per_run" });
+      if (given.length === 0) demand.passOver({ reason: "tasks_per_run is 0.", limit: "tasks_per_run" });
       return undefined;
     }
     const admission = await demand.admit();
     // Work that needs no model keeps the same hours as the rest, unless there are none or it was asked for by name.
-    const isAskedFor = order.now && order.task !== undefined && (await load()).tasks[0]?.builtin !== undefined;
-    if (!admission.open && !isAskedFor && admission.cause !== "no-provider" && admission.cause !== "tools")
+    const isAskedFor = order.now && order.task !== undefined && (await load()).wanted[0]?.builtin !== undefined;
+    if (!admission.open && !isAskedFor && admission.cause !== "no-provider" && admission.cause !== "tools") {
+      for (const { repo, task } of queue)
+        demand.passOver({ repo: repo.name, task: task.id, reason: admission.reason, limit: "the allowance" });
       return undefined;
+    }
 
     // A job that ended with nothing to publish has left room, so the slots that are left get another look.
-    const situation = order.dryRun ? "" : `${given.length - underWay().length}`;
-    if (queue.length === 0 && plannedWith !== situation) queue = await plan(admission);
-    plannedWith ??= situation;
-    if (queue.length === 0) plannedWith = situation;
-
-    for (let pick = queue.shift(); pick; pick = queue.shift()) {
-      const against = unaffordable(pick.task, admission);
-      if (against) demand.passOver({ ...against, repo: pick.standing.repo.name, task: pick.task.id });
-      else {
-        given.push(pick);
-        return { spec: specFor(pick, await load(), demand), reason: reasonFor(pick) };
-      }
+    if (queue.length === 0 && plannedAt !== progress()) {
+      plannedAt = progress();
+      queue = await plan(admission);
+    }
+    for (let choice = queue.shift(); choice; choice = queue.shift()) {
+      const { repo, task } = choice;
+      const against = unaffordable(task, admission);
+      if (against) demand.passOver({ ...against, repo: repo.name, task: task.id });
+      const work = against
+        ? undefined
+        : await workFor(choice, admission).catch((error) => void skipBadEntry(repo.name, error, demand));
+      if (!work) continue;
+      given.push(choice);
+      return work;
     }
     return undefined;
   }
-  return { next };
-}
 
-function specFor(
-  { standing, task, look }: Pick,
-  { reference }: Catalogue,
-  { config, order }: Demand,
-): JobSpec<TaskInput> {
-  const { name, local, defaultBranch, cloneUrl, webUrl, isPrivate } = standing.repo;
-  const { settings } = standing;
-  const seen = "pending" in look ? { references: [], evidence: "", map: "" } : look;
-  const assumedTokens = task.builtin ? 0 : TIER_TOKENS[task.cost_tier].most;
-  const brief = paragraphs(
-    `# Task: ${task.name}\n${task.instructions}`,
-    ...seen.references.map((file) => quoted("reference", reference(file))),
-    quoted("repository-map", seen.map),
-    seen.evidence && quoted("leads", seen.evidence),
-  );
+  /** Only in a tick that has talked to the forge anyway, and once its jobs have stopped. */
+  async function showDashboards(): Promise<void> {
+    if (order.dryRun || plannedAt === undefined || shownAt === progress()) return;
+    if (underWay().some(({ state }) => state === "running")) return;
+    shownAt = progress();
+    const repos = await findRepos();
+    if (!repos.some(({ name, local }) => !local && settingsFor(config, name).dashboard)) return;
+    const overview = { ...(await readOverview(repos, demand)), tasks: (await load()).tasks };
+    for (const standing of overview.standings.filter(({ settings }) => settings.dashboard)) {
+      await ensureDashboard(standing, overview, demand).catch((error) =>
+        skipBadEntry(standing.repo.name, error, demand),
+      );
+    }
+  }
+
   return {
-    source: NAME,
-    repo: { name, local, defaultBranch, cloneUrl, webUrl, isPrivate },
-    task: task.id,
-    labels: { category: task.category, output_mode: task.output_mode },
-    assumedTokens,
-    maxTokens: task.builtin ? 0 : (config.limits.job_tokens ?? Math.max(1_000_000, 3 * assumedTokens)),
-    input: {
-      task,
-      brief,
-      forced: order.now,
-      rounds: settings.max_review_iterations,
-      bounds: { maxLines: settings.max_diff_lines, lifted: task.lifts ? [task.lifts] : [] },
-      titlePrefix: settings.title_prefix,
+    async next() {
+      if (order.task) await load();
+      if (!order.repo && config.repos.length + config.owners.length === 0) {
+        const remedy = `Add \`owners\` or \`repos\` to ${demand.home.config}, or pass --repo.`;
+        demand.passOver({ reason: `No repo is configured. ${remedy}` });
+        return undefined;
+      }
+      const work = await nextJob();
+      if (!work) await showDashboards();
+      return work;
     },
   };
 }
 
-function reasonFor({ standing, task, look }: Pick): string {
-  const history = standing.runs(task).length > 0 ? "due again" : "not run here before";
-  const seen = "pending" in look ? "pending: whether it fits the repo's files" : look.reason;
-  return [`${task.builtin ? "needs no model" : `${task.cost_tier} cost`}, ${history}`, seen].filter(Boolean).join("; ");
+/** What one candidate of a task costs, going by the task's own jobs in all repos. */
+function createEstimator({ store }: Demand): (task: Task) => Estimate {
+  const samples = new Map<string, JobSummary[]>();
+  const perCandidate = (job: JobSummary): JobSummary => {
+    const start = job.tokens > 0 ? store.journal.first(job.id)?.event : undefined;
+    const tried = (start?.type === "job-started" && (start.spec.input as Partial<TaskInput> | null)?.candidates) || 1;
+    return { ...job, tokens: job.tokens / tried, ms: job.ms / tried };
+  };
+  return (task) => {
+    if (!samples.has(task.id)) {
+      const jobs = store.jobs.list({ source: NAME, task: task.id, limit: ESTIMATE_SAMPLE });
+      samples.set(task.id, task.output_mode === "pr" ? jobs.map(perCandidate) : jobs);
+    }
+    return estimate(task, samples.get(task.id) ?? []);
+  };
 }

@@ -1,5 +1,5 @@
 import { settingsFor } from "../../config/load.ts";
-import type { RepoSettings } from "../../config/schema.ts";
+import { findTaskFiles } from "../../config/task-files.ts";
 import type { Task } from "../../config/task-schema.ts";
 import type { Offer } from "../../forge/forge.ts";
 import { once } from "../../model/async.ts";
@@ -7,67 +7,87 @@ import type { JobSummary } from "../../model/job.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
 import { HOUR } from "../../model/time.ts";
 import { finishedSteps } from "../../pipeline/replay.ts";
-import { forgeFor } from "../../pipeline/step.ts";
 import { configuredProject } from "../../pipeline/steps/survey.ts";
 import { createGit } from "../../workspace/git.ts";
 import { createSnapshot } from "../../workspace/snapshot.ts";
 import type { Demand } from "../source.ts";
+import { readBoxes, type Steering, UNSTEERED } from "./boxes.ts";
 import { type Candidate, isListed } from "./discover.ts";
 import { misfit, type RepoFacts, referencesFor } from "./fit.ts";
+import { lastJobsOn } from "./ledger.ts";
 import { runProbe } from "./probes/run-probe.ts";
+import { readWishes, type Wishes } from "./repo-file.ts";
 import { repoMap } from "./repo-map.ts";
+import type { Look, Standing } from "./select.ts";
+import type { Ledger } from "./trace.ts";
 
 const RUNS_KEPT = 6;
-const MISFITS_VALID = 6 * HOUR;
+const SIGHT_VALID = 6 * HOUR;
 
-/** What a look at the repo's files says of a task. `pending`: a dry run, which fetches nothing, could not look. */
-export type Look =
-  { against: string } | { pending: true } | { references: string[]; evidence: string; map: string; reason?: string };
+/** What the repo's files showed when we last fetched them. */
+interface Sight {
+  at: number;
+  pushedAt: number | null;
+  misfits: Record<string, string>;
+  wishes?: Wishes;
+}
 
-/** What selection knows of one repo. Each part is read when it is first needed. */
-export interface Standing {
-  repo: Candidate;
-  settings: RepoSettings;
-  /** The task's ended jobs here, latest first. */
-  runs(task: Task): JobSummary[];
-  offers(): Promise<Offer[]>;
-  /** Why the task did not fit when we last looked, if nothing has been pushed since. */
-  knownMisfit(task: Task): string | undefined;
+export function standingOf(repo: Candidate, known: { ledger?: Ledger; dashboard?: Offer }, demand: Demand): Standing {
+  const runs = new Map<string, JobSummary[]>();
+  return {
+    repo,
+    settings: settingsFor(demand.config, repo.name),
+    ledger: known.ledger,
+    steering: steeringOf(known.dashboard, demand),
+    recent: lastJobsOn(repo.name, demand),
+    runs(task) {
+      const found = runs.get(task) ?? runsOf(repo, task, demand);
+      runs.set(task, found);
+      return found;
+    },
+    misfits: sightOf(repo, demand).misfits,
+  };
+}
+
+export function steeringOf(dashboard: Offer | undefined, demand: Demand): Steering {
+  if (!dashboard || !settingsFor(demand.config, dashboard.repo).dashboard) return UNSTEERED;
+  return readBoxes(dashboard, (task) => lastJobsOn(dashboard.repo, demand, task)[0]?.startedAt ?? 0);
+}
+
+function runsOf({ name }: Candidate, task: string, { store }: Demand): JobSummary[] {
+  const jobs = store.jobs.list({ source: "catalogue", repo: name, task, limit: RUNS_KEPT });
+  return jobs.filter(({ state }) => state === "ended");
+}
+
+function sightOf(repo: Candidate, { store, order, clock }: Demand): Sight {
+  const pushedAt = isListed(repo) ? repo.pushedAt : null;
+  const stored = store.state.get<Sight>(`sight:${repo.name}`);
+  const isValid = stored && !order.now && stored.pushedAt === pushedAt && clock() - stored.at < SIGHT_VALID;
+  // A dry run cannot read the repo's own file, so it goes by what that said last.
+  return isValid ? stored : { at: clock(), pushedAt, misfits: {}, wishes: order.dryRun ? stored?.wishes : undefined };
+}
+
+/** Answers that need a repo's files, which are fetched when first needed. */
+export interface RepoFiles {
+  wishes(): Promise<Wishes>;
   look(task: Task): Promise<Look>;
 }
 
-interface Misfits {
-  at: number;
-  pushedAt: number | null;
-  reasons: Record<string, string>;
-}
-
-export function createStanding(repo: Candidate, demand: Demand): Standing {
+export function openFiles(repo: Candidate, demand: Demand): RepoFiles {
   const { store, order, clock } = demand;
-  const settings = settingsFor(demand.config, repo.name);
-  const runs = new Map<string, JobSummary[]>();
-  const key = `misfits:${repo.name}`;
-  const pushedAt = isListed(repo) ? repo.pushedAt : null;
-  const stored = store.state.get<Misfits>(key);
-  const isValid =
-    stored && !order.now && pushedAt !== null && stored.pushedAt === pushedAt && clock() - stored.at < MISFITS_VALID;
-  const misfits = isValid ? stored : { at: clock(), pushedAt, reasons: {} };
-
-  const read = once(async () => {
-    const snapshot = await snapshotOf(repo, demand);
-    const project = await configuredProject(snapshot, settings, demand.hasTool);
-    const facts: RepoFacts = {
-      ...project,
-
-      paths: snapshot.paths,
-      hasTool: demand.hasTool,
-    };
-    return { snapshot, project, facts };
-  });
+  const isOutOfReach = order.dryRun && !repo.local;
+  const sight = sightOf(repo, demand);
+  const remember = (): void => {
+    if (sight.pushedAt !== null && !order.dryRun) store.state.set(`sight:${repo.name}`, sight);
+  };
+  const fetch = once(() => snapshotOf(repo, demand));
+  const detect = once(async () =>
+    configuredProject(await fetch(), settingsFor(demand.config, repo.name), demand.hasTool),
+  );
 
   async function look(task: Task): Promise<Look> {
-    if (order.dryRun && !repo.local) return { pending: true };
-    const { snapshot, project, facts } = await read();
+    const [snapshot, project] = await Promise.all([fetch(), detect()]);
+    const facts: RepoFacts = { ...project, paths: snapshot.paths, hasTool: demand.hasTool };
     const runsCode = task.proof !== undefined || (task.output_mode === "pr" && task.applies.code);
     const against =
       misfit(task, facts) ??
@@ -84,35 +104,30 @@ export function createStanding(repo: Candidate, demand: Demand): Standing {
       const hasLinter = project.checks.some(({ kind }) => kind === "lint");
       return hasLinter || !probe.required || order.now ? found : { against: "the repo has no linter" };
     }
-    const last = standing.runs(task).find(({ outcome }) => outcome !== "error");
+    const last = runsOf(repo, task.id, demand).find(({ outcome }) => outcome !== "error");
     const lastRunCommit =
       last && finishedSteps(store.journal.of(last.id)).find((step) => step.position)?.position?.base;
     const { worthwhile, reason, evidence } = await runProbe(probe, { snapshot, lastRunCommit, now: clock() });
     return worthwhile || order.now ? { ...found, evidence, reason } : { against: reason };
   }
 
-  const standing: Standing = {
-    repo,
-    settings,
-    runs({ id }) {
-      const found =
-        runs.get(id) ??
-        store.jobs.list({ repo: repo.name, task: id, limit: RUNS_KEPT }).filter(({ state }) => state === "ended");
-      runs.set(id, found);
-      return found;
+  return {
+    async wishes() {
+      if (isOutOfReach) return sight.wishes ?? { limits: [] };
+      sight.wishes ??= await readWishes(await fetch(), [...findTaskFiles(demand.home).keys()]);
+      remember();
+      return sight.wishes;
     },
-    offers: once(async () => (await forgeFor(demand, repo)).listOffers(repo)),
-    knownMisfit: ({ id }) => misfits.reasons[id],
     async look(task) {
+      if (isOutOfReach) return { pending: true };
       const seen = await look(task);
-      if ("against" in seen && pushedAt !== null) {
-        misfits.reasons[task.id] = seen.against;
-        store.state.set(key, misfits);
+      if ("against" in seen) {
+        sight.misfits[task.id] = seen.against;
+        remember();
       }
       return seen;
     },
   };
-  return standing;
 }
 
 async function snapshotOf(repo: Candidate, { order, env, workspaces }: Demand): Promise<Snapshot> {
