@@ -12,6 +12,8 @@ export interface Outbound {
   redactData<Data>(data: Data): Data;
   /** `redact`, and secretlint's patterns too. */
   scrub(text: string): Promise<string>;
+  /** A copy of plain data with `scrub` applied to every string in it. */
+  scrubData<Data>(data: Data): Promise<Data>;
   /** The kind of each distinct secret that the text holds, by name and never by value. */
   findSecrets(text: string): Promise<string[]>;
 }
@@ -26,6 +28,19 @@ export function createOutbound(secrets: readonly string[]): Outbound {
     return visible === masked ? visible : mask(visible, findForms(visible, forms));
   }
 
+  async function scrub(text: string): Promise<string> {
+    const redacted = redact(text);
+    return mask(redacted, await findPatterns(redacted));
+  }
+
+  async function scrubData<Data>(data: Data): Promise<Data> {
+    if (typeof data === "string") return (await scrub(data)) as Data;
+    if (typeof data !== "object" || data === null) return data;
+    const values = await Promise.all(Object.values(data).map(scrubData));
+    const keyed = (): unknown => Object.fromEntries(Object.keys(data).map((key, index) => [key, values[index]]));
+    return (Array.isArray(data) ? values : keyed()) as Data;
+  }
+
   return {
     addSecret(secret) {
       for (const form of formsOf(secret)) forms.add(form);
@@ -33,10 +48,8 @@ export function createOutbound(secrets: readonly string[]): Outbound {
     redact,
     redactData: (data) =>
       JSON.parse(JSON.stringify(data, (_, value) => (typeof value === "string" ? redact(value) : value))),
-    async scrub(text) {
-      const redacted = redact(text);
-      return mask(redacted, await findPatterns(redacted));
-    },
+    scrub,
+    scrubData,
     async findSecrets(text) {
       const kinds = new Map<string, string>();
       for (const view of new Set([text, stripControls(text)])) {

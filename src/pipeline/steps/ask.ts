@@ -1,7 +1,6 @@
 import { isAbsolute, relative } from "node:path";
 import { z } from "zod";
 import type { Snapshot } from "../../model/snapshot.ts";
-import type { Outbound } from "../../outbound/filter.ts";
 import { toJsonSchema } from "../answers.ts";
 import { relevantRanges } from "../excerpt.ts";
 import { quoted } from "../prompts.ts";
@@ -79,22 +78,13 @@ function attempt<Answer>(question: Question<Answer>, advice: string): Recipe<Rep
         const content = await (await workspace.snapshot(workspace.position().head)).read(path);
         return { trouble: result.detail, limit: "rereading", ranges: relevantRanges(path, content ?? "", prompt) };
       }
-      const parsed = schema.safeParse(await scrubbed(result.answer, context.outbound));
+      // Before anything else is done to the text, since making it inert could hide a secret from the patterns.
+      const parsed = schema.safeParse(await context.outbound.scrubData(result.answer));
       return parsed.success
         ? { answer: parsed.data }
         : { trouble: z.prettifyError(parsed.error).replace(/\s+/g, " ").slice(0, 500) };
     },
   });
-}
-
-/** Before anything else is done to the text, since making it inert could hide a secret from the patterns. */
-async function scrubbed(value: unknown, outbound: Outbound): Promise<unknown> {
-  if (typeof value === "string") return outbound.scrub(value);
-  if (typeof value !== "object" || value === null) return value;
-  const values = await Promise.all(Object.values(value).map((inner) => scrubbed(inner, outbound)));
-  return Array.isArray(value)
-    ? values
-    : Object.fromEntries(Object.keys(value).map((key, index) => [key, values[index]]));
 }
 
 /** From the base's objects, so that neither a symlink nor an earlier step can supply other text. */
