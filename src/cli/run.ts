@@ -16,6 +16,7 @@ interface Options {
   now?: boolean;
   repo?: string;
   task?: string;
+  plans?: boolean;
   json?: boolean;
   quiet?: boolean;
   verbose?: boolean;
@@ -37,6 +38,7 @@ function withOptions(command: Command): Command {
     .option("--now", "run whatever the burn timing, the reserve and the cooldowns say")
     .option("--repo <repo>", "only this repo: OWNER/NAME or a path")
     .option("--task <id>", "only this task")
+    .option("--plans", "only approved plans and audits")
     .option("-v, --verbose", "list all that was passed over, with the reasons")
     .option("--json", "print JSON");
 }
@@ -44,6 +46,7 @@ function withOptions(command: Command): Command {
 async function run(options: Options, terminal: Terminal): Promise<void> {
   const repo = options.repo === undefined ? undefined : repoArgument(options.repo, terminal.cwd);
   const order: Order = { now: options.now === true, dryRun: options.dryRun === true, repo, task: options.task };
+  if (options.plans) order.sources = ["queue", "audit"];
   const result = await tickUntilSignalled(openContext(terminal.env), order, terminal);
   if (options.json) terminal.printJson(result);
   else if (!options.quiet)

@@ -1,5 +1,6 @@
 import { catalogue } from "./catalogue/source.ts";
+import { queue } from "./queue/source.ts";
 import type { Source } from "./source.ts";
 
 /** In the order in which they are served. */
-export const SOURCES: readonly Source[] = [catalogue];
+export const SOURCES: readonly Source[] = [queue, catalogue];
