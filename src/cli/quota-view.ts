@@ -1,6 +1,6 @@
 import { styleText } from "node:util";
 import { formatDuration, MINUTE } from "../model/time.ts";
-import type { Verdict } from "../quota/account.ts";
+import type { Account, Verdict } from "../quota/account.ts";
 import type { WindowOutlook } from "../quota/planner/index.ts";
 import { UNSTARTED_PERCENT, windowName } from "../quota/windows.ts";
 
@@ -26,6 +26,14 @@ const PARTS = {
 } as const;
 
 const runs = ({ verdict }: Standing): boolean => verdict.lanes > 0;
+
+/** `closed` is set outside the hours of the schedule. */
+export function standingOf(account: Account, verdict: Verdict, closed?: { reason: string; until: number }): Standing {
+  const standing = { name: account.name, verdict, expires: account.provider.kind !== "budget" };
+  if (!closed || verdict.needsUser) return standing;
+  const nextBurnAt = (verdict.nextBurnAt ?? 0) >= closed.until ? verdict.nextBurnAt : null;
+  return { ...standing, verdict: { ...verdict, lanes: 0, nextBurnAt, reason: `It is ${closed.reason}.` } };
+}
 
 /** When one provider may run, the line is about those that may. */
 export function checkLine(standings: readonly Standing[]): string {
@@ -88,6 +96,7 @@ function outlookOf({ reading, outlook }: Verdict): WindowOutlook[] {
 
 function forecastFacts({ window, ownerNeedPercent, expiringPercent }: WindowOutlook, now: number): string[] {
   if (window.resetsAt === null) return [window.usedPercent <= UNSTARTED_PERCENT ? "not started" : "reset unknown"];
+  if (window.resetsAt <= now) return ["has reset since"];
   return [
     `resets in ${formatDuration(window.resetsAt - now)}`,
     ownerNeedPercent === null ? "" : `you need ${Math.round(ownerNeedPercent)}%`,

@@ -5,7 +5,7 @@ import { type Account, openAccounts } from "../quota/account.ts";
 import { type Context, openContext } from "../shift/context.ts";
 import { hasRunningJobs, measureLoad } from "../shift/load.ts";
 import type { DefineCommand } from "./command.ts";
-import { checkLine, describeQuota, type Standing, toJson } from "./quota-view.ts";
+import { checkLine, describeQuota, type Standing, standingOf, toJson } from "./quota-view.ts";
 
 interface Options {
   check?: boolean;
@@ -25,7 +25,7 @@ export const quotaCommand: DefineCommand = (command, terminal) => {
       const accounts = openAccounts({ ...context, besideShift });
       if (options.unblock !== undefined) terminal.warn(unblock(accounts, options.unblock));
 
-      const standings = await Promise.all(accounts.map((account) => standingOf(account, context)));
+      const standings = await Promise.all(accounts.map((account) => readStanding(account, context)));
       if (options.json) terminal.printJson(toJson(standings));
       else if (standings.length === 0) terminal.print(`${options.check ? "SKIP: " : ""}${howToAddOne(home)}`);
       else if (options.check) terminal.print(checkLine(standings));
@@ -39,14 +39,9 @@ export const quotaCommand: DefineCommand = (command, terminal) => {
     });
 };
 
-async function standingOf(account: Account, { config, store, clock }: Context): Promise<Standing> {
-  const { name, provider } = account;
+async function readStanding(account: Account, { config, store, clock }: Context): Promise<Standing> {
   const verdict = await account.ask("surplus", measureLoad(store, config));
-  const closed = verdict.needsUser ? undefined : outsideSchedule(config.schedule, clock());
-  const standing = { name, verdict, expires: provider.kind !== "budget" };
-  if (!closed) return standing;
-  const nextBurnAt = (verdict.nextBurnAt ?? 0) >= closed.until ? verdict.nextBurnAt : null;
-  return { ...standing, verdict: { ...verdict, lanes: 0, nextBurnAt, reason: `It is ${closed.reason}.` } };
+  return standingOf(account, verdict, outsideSchedule(config.schedule, clock()));
 }
 
 function unblock(accounts: readonly Account[], name: string): string {

@@ -1,4 +1,5 @@
 import { fileURLToPath } from "node:url";
+import { stripControls } from "../outbound/controls.ts";
 import type { JobReport, RunResult } from "../shift/result.ts";
 import type { PassedOver } from "../sources/source.ts";
 
@@ -11,7 +12,8 @@ export function describeRun(result: RunResult, { dryRun, verbose }: { dryRun: bo
     result.heldBackBy && result.jobs.length > 0
       ? [`More quota was on offer; ${result.heldBackBy} held work back.`]
       : [];
-  return [`${verdict}: ${result.reason}`, ...result.jobs.flatMap(describeJob), ...passedOver, ...heldBack].join("\n");
+  const lines = [`${verdict}: ${result.reason}`, ...result.jobs.flatMap(describeJob), ...passedOver, ...heldBack];
+  return stripControls(lines.join("\n"));
 }
 
 function describeJob({ id, repo, task, category, output_mode, outcome, url, branch, reason }: JobReport): string[] {
