@@ -71,7 +71,7 @@ export function tellStory(journal: readonly JournalEntry[], situation: Situation
   for (const { provider, tokens } of spending) byProvider[provider] = (byProvider[provider] ?? 0) + tokens;
 
   const rounds = readRounds(steps);
-  const gate = readGate(journal, situation);
+  const gate = readGate(journal, job.state === "ended" ? { ...situation, now: job.updatedAt } : situation);
   const plan = resultsOf<{ answer?: Partial<Story["plan"]> }>(steps, "plan").at(-1)?.answer;
   const sifted = resultsOf<{ confirmed?: Finding[]; dropped?: { reason: string }[] }>(steps, "confirm");
   const findings = sifted.flatMap(({ confirmed = [] }) => confirmed);

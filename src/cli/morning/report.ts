@@ -9,6 +9,7 @@ import { pageAsMarkdown } from "../../report/page/markdown.ts";
 import { nightPage } from "../../report/page/night.ts";
 import { tellStory } from "../../report/story.ts";
 import { openStore, type Store } from "../../store/store.ts";
+import { checkRecord } from "../../store/verify.ts";
 import type { DefineCommand } from "../command.ts";
 import { parseSince, SINCE_HELP } from "./since.ts";
 
@@ -26,7 +27,7 @@ export const reportCommand: DefineCommand = (command, terminal) => {
       const page =
         id === undefined
           ? nightPage(store, { since: parseSince(since ?? "24h", now), until: now })
-          : pageOfJob(store, id, now);
+          : await pageOfJob(store, id, now);
       if (md && !out) return terminal.print(pageAsMarkdown(page).trimEnd());
 
       const name = `${id ?? `night-${localDate(now)}`}.html`;
@@ -42,8 +43,8 @@ export const reportCommand: DefineCommand = (command, terminal) => {
     });
 };
 
-function pageOfJob(store: Store, id: string, now: number): Page {
-  const story = tellStory(store.journal.of(id), { now });
+async function pageOfJob(store: Store, id: string, now: number): Promise<Page> {
+  const story = tellStory(store.journal.of(id), { now, integrity: await checkRecord(store, [id]) });
   if (!story) throw usageError(`There is no job "${id}"`, "`nightshift history` lists them.");
   return jobPage(story, store.evidence.dir);
 }
