@@ -1,10 +1,17 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { dirname, join } from "node:path";
 import { type Env, findHome, type Home } from "../config/home.ts";
 import { usageError } from "../model/errors.ts";
+import { type Context, openContext } from "../shift/context.ts";
 import { ownCommand, serviceEnvironment } from "./environment.ts";
+import {
+  forgetInstallation,
+  type Installation,
+  readInstallation,
+  saveInstallation,
+  TICK_NAME,
+} from "./installation.ts";
 import { cron } from "./schedulers/cron.ts";
 import { launchd } from "./schedulers/launchd.ts";
 import { type Scheduler, type SchedulerName, type Service, schedulerError } from "./schedulers/scheduler.ts";
@@ -17,18 +24,11 @@ export interface Duty extends Pick<Service, "description" | "everyMinutes"> {
 }
 
 export const TICK = {
-  name: "tick",
+  name: TICK_NAME,
   description: "Nightshift: spend quota that is about to expire",
   args: ["run", "--quiet"],
   everyMinutes: 15,
 } satisfies Duty;
-
-/** What was last installed. A scheduler's own files are not read back. */
-export interface Installation {
-  scheduler: SchedulerName;
-  service: Service;
-  at: number;
-}
 
 export interface ServiceManager {
   /** The service as it would be installed from this shell. */
@@ -56,7 +56,6 @@ export function manageService(duty: Duty, shell: Env): ServiceManager {
     env: serviceEnvironment(home, shell),
     outputFile: join(dirname(home.log), `${duty.name}.err`),
   };
-  const record = join(home.dir, "services", `${duty.name}.json`);
   const all = { cron: cron(shell), systemd: systemd(shell), launchd: launchd(shell) };
   const holders = (): Promise<Scheduler[]> => keep(Object.values(all), (scheduler) => scheduler.has(id));
 
@@ -79,18 +78,17 @@ export function manageService(duty: Duty, shell: Env): ServiceManager {
         const remedy = `Install it, or run \`nightshift ${duty.args.join(" ")}\` from a scheduler of your own.`;
         throw schedulerError(`${scheduler.name} is not available to this user`, remedy);
       }
-      mkdirSync(dirname(record), { recursive: true, mode: 0o700 });
       await scheduler.install(service);
-      writeFileSync(record, JSON.stringify({ scheduler: scheduler.name, service, at: now } satisfies Installation));
+      saveInstallation(home, duty.name, { scheduler: scheduler.name, service, at: now });
       for (const other of await holders()) if (other.name !== scheduler.name) await other.remove(id);
     },
     async uninstall() {
       const found = await holders();
       for (const scheduler of found) await scheduler.remove(id);
-      rmSync(record, { force: true });
+      forgetInstallation(home, duty.name);
       return found;
     },
-    installation: () => (existsSync(record) ? JSON.parse(readFileSync(record, "utf8")) : undefined),
+    installation: () => readInstallation(home, duty.name),
   };
 }
 
@@ -101,6 +99,11 @@ export function schedulerEnvironment(manager: ServiceManager, shell: Env): Env {
   const session = { systemd: { DBUS_SESSION_BUS_ADDRESS, XDG_RUNTIME_DIR }, launchd: { TMPDIR }, cron: {} };
   const user = shell.LOGNAME ?? shell.USER ?? userInfo().username;
   return { LOGNAME: user, USER: user, ...(scheduler && session[scheduler]), ...service.env };
+}
+
+/** The config, store and secrets as a scheduled tick finds them. */
+export function openScheduledContext(shell: Env): Context {
+  return openContext(schedulerEnvironment(manageService(TICK, shell), shell));
 }
 
 /** Each home has services of its own. */

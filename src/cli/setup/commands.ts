@@ -1,6 +1,11 @@
 import type { CommandTable } from "../command.ts";
 
 export const SETUP_COMMANDS: CommandTable = {
+  init: {
+    summary: "Set up a provider, repos, credentials and the schedule. Safe to run again",
+    example: "init --provider zai --repo ~/code/app --install --yes",
+    load: async () => (await import("./init/index.ts")).initCommand,
+  },
   doctor: {
     summary: "Check all that a scheduled run needs, in the scheduler's environment",
     example: "doctor --json",

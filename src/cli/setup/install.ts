@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import type { Env } from "../../config/home.ts";
 import type { SchedulerName } from "../../setup/schedulers/scheduler.ts";
-import { manageService, schedulerEnvironment, TICK } from "../../setup/service.ts";
+import { manageService, openScheduledContext, TICK } from "../../setup/service.ts";
 import { shellOnlyVariables } from "../../setup/variables.ts";
 import { openContext } from "../../shift/context.ts";
 import type { DefineCommand } from "../command.ts";
@@ -46,7 +46,7 @@ export async function installSchedule(
   const scheduler = await manager.choose(name);
   await manager.install(scheduler, clock());
   const obstacle = await scheduler.obstacle();
-  const missing = shellOnlyVariables(config, shell, openContext(schedulerEnvironment(manager, shell)).env);
+  const missing = shellOnlyVariables(config, shell, openScheduledContext(shell).env);
   return {
     summary: `Scheduled a tick every ${TICK.everyMinutes} minutes through ${scheduler.name}.`,
     warnings: [

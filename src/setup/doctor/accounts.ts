@@ -1,11 +1,12 @@
 import { statSync } from "node:fs";
-import { createAgent } from "../../agents/index.ts";
 import { isLocalName } from "../../config/repo-name.ts";
 import { count } from "../../model/words.ts";
 import { openAccounts } from "../../quota/account.ts";
 import { windowName } from "../../quota/windows.ts";
+import { heldSince } from "../../store/lock.ts";
 import { createGit } from "../../workspace/git.ts";
 import { findLocalRepo } from "../../workspace/local-repo.ts";
+import { agentFault } from "../credentials.ts";
 import { shellOnlyVariables, usesForge } from "../variables.ts";
 import { type Check, type Diagnosis, diagnose, failure, type Patient, warning } from "./check.ts";
 
@@ -24,14 +25,15 @@ export const checkSecrets: Check = ({ home, config, shell, env }) =>
   });
 
 export const checkProviders: Check = async (patient) => {
-  const { home, env, sandbox, outbound, store } = patient;
-  const accounts = openAccounts({ ...patient, besideShift: store.jobs.unfinished().length > 0 });
+  const { home } = patient;
+  const accounts = openAccounts({ ...patient, firstHand: true, besideShift: heldSince(home.lock) !== undefined });
   if (accounts.length === 0)
     return { name: "providers", ...warning("None, so only tasks that need no model run", "Run `nightshift init`.") };
   return Promise.all(
     accounts.flatMap(({ name, provider, ask }) => [
       diagnose(`agent ${name}`, async () => {
-        await createAgent({ provider, sandbox, env, stateDir: home.dir, addSecret: outbound.addSecret }).ensureReady();
+        const fault = await agentFault(provider, patient);
+        if (fault) throw fault;
         return "Its program and its credential are there";
       }),
       diagnose(`quota ${name}`, async () => {

@@ -1,6 +1,7 @@
 import type { Env } from "../../config/home.ts";
 import { NightshiftError } from "../../model/errors.ts";
 import type { Services } from "../../pipeline/step.ts";
+import type { Context } from "../../shift/context.ts";
 import type { ServiceManager } from "../service.ts";
 
 /** `warn`: the bot can work, though not as well as it might. */
@@ -12,7 +13,7 @@ export interface Diagnosis {
 }
 
 /** The parts as a scheduled tick would have them, and the user's own environment beside them. */
-export interface Patient extends Services {
+export interface Patient extends Services, Context {
   shell: Env;
   schedule: ServiceManager;
 }

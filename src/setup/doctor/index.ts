@@ -1,7 +1,6 @@
 import type { Env } from "../../config/home.ts";
-import { openContext } from "../../shift/context.ts";
 import { createServices } from "../../shift/services.ts";
-import { manageService, schedulerEnvironment, TICK } from "../service.ts";
+import { manageService, openScheduledContext, TICK } from "../service.ts";
 import { checkProviders, checkRepos, checkSecrets } from "./accounts.ts";
 import { type Check, type Diagnosis, diagnose, type Patient } from "./check.ts";
 import { checkDisk, checkGit, checkNode, checkSandbox, checkSchedule } from "./machine.ts";
@@ -22,8 +21,8 @@ export async function examine(shell: Env): Promise<Diagnosis[]> {
   const schedule = manageService(TICK, shell);
   let patient: Patient | undefined;
   const config = await diagnose("config", async () => {
-    const context = openContext(schedulerEnvironment(schedule, shell));
-    patient = { ...createServices(context, new AbortController().signal), shell, schedule };
+    const context = openScheduledContext(shell);
+    patient = { ...context, ...createServices(context, new AbortController().signal), shell, schedule };
     return context.home.config;
   });
   if (!patient) return [config];
