@@ -36,7 +36,7 @@ export function terminalDialogue(): Dialogue {
     warn: (text) => clack.log.warn(stripControls(text)),
     end: clack.outro,
     ask: {
-      confirm: (message, initialValue) => answer(clack.confirm({ message, initialValue })),
+      confirm: (message, initialValue) => answer<boolean>(clack.confirm({ message, initialValue })),
       async select(message, choices) {
         const options = choices.map(({ label, hint }, value) => ({
           value,
