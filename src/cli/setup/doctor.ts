@@ -1,4 +1,5 @@
 import { styleText } from "node:util";
+import { usageError } from "../../model/errors.ts";
 import { count } from "../../model/words.ts";
 import { stripControls } from "../../outbound/controls.ts";
 import type { Diagnosis } from "../../setup/doctor/check.ts";
@@ -10,13 +11,13 @@ const COLOURS = { ok: "green", warn: "yellow", fail: "red" } as const;
 export const doctorCommand: DefineCommand = (command, terminal) => {
   command.option("--json", "print JSON").action(async (options: { json?: boolean }) => {
     const checks = await examine(terminal.env);
-    if (!isHealthy(checks)) terminal.fail();
-    if (options.json) return terminal.printJson({ ok: isHealthy(checks), checks });
-    const failed = checks.filter(({ status }) => status === "fail").length;
-    terminal.print(describeDiagnoses(checks, terminal.colour));
-    terminal.print(
-      `\n${failed ? `${count(failed, "check")} failed` : "No check failed"} in the scheduler's environment.`,
-    );
+    if (options.json) terminal.printJson({ ok: isHealthy(checks), checks });
+    else terminal.print(describeDiagnoses(checks, terminal.colour));
+    const failed = checks.filter(({ status }) => status === "fail");
+    if (failed[0]?.name === "config") throw usageError("Nothing else can be checked until the config is read", "");
+    if (failed.length > 0) terminal.fail();
+    const verdict = failed.length > 0 ? count(failed.length, "check") : "No check";
+    if (!options.json) terminal.print(`\n${verdict} failed in the scheduler's environment.`);
   });
 };
 
