@@ -10,7 +10,8 @@ export function quotaShares(
 ): { window: QuotaWindow; shares: Share[] } | undefined {
   const seen = store.readings.since(since).flatMap(({ provider: name, reading: { at, windows } }) => {
     const [window] = name === provider ? clocksOf(windows) : [];
-    return window ? { at, window } : [];
+    // A provider may show the old window for a moment after its reset.
+    return window && (window.resetsAt ?? Infinity) > at ? { at, window } : [];
   });
   const latest = seen.at(-1)?.window;
   if (!latest) return undefined;
@@ -38,9 +39,7 @@ function shareOut(
     const { usedPercent, resetsAt } = before.window;
     const by = spent(before.at, at) > 0 ? "bot" : "owner";
     if (resetsAt === null || resetsAt > at) return [{ at, by, percent: Math.max(0, window.usedPercent - usedPercent) }];
-    // A provider may show the old window for a moment after its reset.
-    if (resetsAt <= before.at) return [];
     const expired: Share = { at: resetsAt, by: "expired", percent: 100 - usedPercent };
-    return (window.resetsAt ?? Infinity) <= at ? [expired] : [expired, { at, by, percent: window.usedPercent }];
+    return [expired, { at, by, percent: window.usedPercent }];
   });
 }
