@@ -1,6 +1,8 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { findHome } from "../config/home.ts";
 import { describeError, NightshiftError } from "../model/errors.ts";
+import { wake } from "../shift/idle.ts";
 import type { Terminal } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
 
@@ -22,7 +24,7 @@ export async function runProgram(typed: string[]): Promise<void> {
       command.addHelpText("afterAll", `\nExample:\n  nightshift ${example}`);
       if (name === named) (await load())(command, terminal);
     }
-    await program.parseAsync(args, { from: "user" });
+    await program.parseAsync(args, { from: "user" }).finally(() => named !== "run" && wake(findHome(terminal.env)));
   } catch (error) {
     if (!(error instanceof CommanderError)) terminal.warn(`nightshift: ${describeError(error)}`);
     process.exitCode = exitCodeFor(error);

@@ -17,6 +17,7 @@ interface Options {
   repo?: string;
   task?: string;
   plans?: boolean;
+  shard?: string;
   json?: boolean;
   quiet?: boolean;
   verbose?: boolean;
@@ -39,6 +40,7 @@ function withOptions(command: Command): Command {
     .option("--repo <repo>", "only this repo: OWNER/NAME or a path")
     .option("--task <id>", "only this task")
     .option("--plans", "only approved plans and audits")
+    .option("--shard <i/n>", "only the repos of this shard, with its part of the quota and the caps")
     .option("-v, --verbose", "list all that was passed over, with the reasons")
     .option("--json", "print JSON");
 }
@@ -47,7 +49,11 @@ async function run(options: Options, terminal: Terminal): Promise<void> {
   const repo = options.repo === undefined ? undefined : repoArgument(options.repo, terminal.cwd);
   const order: Order = { now: options.now === true, dryRun: options.dryRun === true, repo, task: options.task };
   if (options.plans) order.sources = ["queue", "audit"];
-  const result = await tickUntilSignalled(openContext(terminal.env), order, terminal);
+  const result = await tickUntilSignalled(
+    openContext({ ...terminal.env, NIGHTSHIFT_SHARD: options.shard ?? terminal.env.NIGHTSHIFT_SHARD }),
+    order,
+    terminal,
+  );
   if (options.json) terminal.printJson(result);
   else if (!options.quiet)
     terminal.print(describeRun(result, { dryRun: order.dryRun, verbose: options.verbose === true }));

@@ -5,6 +5,7 @@ import type { Config } from "../config/schema.ts";
 import type { Clock } from "../model/time.ts";
 import type { Services } from "../pipeline/step.ts";
 import { openStore, type Store } from "../store/store.ts";
+import { stampOf } from "./idle.ts";
 
 /** What every command starts from. */
 export interface Context {
@@ -14,6 +15,8 @@ export interface Context {
   /** Values in that environment which must never leave. */
   secrets: string[];
   config: Config;
+  /** How the config and the other files that can end a lull stood before they were read. */
+  stamp: string;
   store: Store;
   clock: Clock;
   /** Kept by a process that runs many ticks, so that each need not find the token and its account again. */
@@ -22,5 +25,6 @@ export interface Context {
 
 export function openContext(inherited: Env, clock: Clock = Date.now): Context {
   const home = findHome(inherited);
-  return { home, ...loadEnv(home, inherited), config: loadConfig(home), store: openStore(home, clock), clock };
+  const stamp = stampOf(home);
+  return { home, stamp, ...loadEnv(home, inherited), config: loadConfig(home), store: openStore(home, clock), clock };
 }

@@ -6,6 +6,7 @@ import { type Lock, tryLock } from "../store/lock.ts";
 import type { Context } from "./context.ts";
 import { tidyUp } from "./housekeeping.ts";
 import { hasRunningJobs } from "./load.ts";
+import { noteLull } from "./lull.ts";
 import { seeToMorning } from "./morning.ts";
 import { type RunResult, skipped } from "./result.ts";
 import { createServices } from "./services.ts";
@@ -21,7 +22,12 @@ export async function runTick(context: Context, order: Order, signal: AbortSigna
   if (order.dryRun || signal.aborted) return result;
   // Outside the lock, so that a long shift does not hold up the brief. Such a tick, or a poll, says nothing of health.
   const isTelling = result.reason !== BUSY && !(order.polling && result.decision === "skip");
-  await seeToMorning(createServices(context, signal), result, isTelling ? { ...result, startedAt } : undefined);
+  const due = await seeToMorning(
+    createServices(context, signal),
+    result,
+    isTelling ? { ...result, startedAt } : undefined,
+  );
+  if (isTelling) noteLull(context, { order, result, due });
   return result;
 }
 

@@ -1,4 +1,5 @@
 import { chmodSync, mkdirSync } from "node:fs";
+import { dirname } from "node:path";
 import type { Home } from "../config/home.ts";
 import type { Clock } from "../model/time.ts";
 import { type Database, openDatabase } from "./database.ts";
@@ -19,7 +20,7 @@ export interface Store {
 }
 
 export function openStore(home: Home, clock: Clock): Store {
-  mkdirSync(home.dir, { recursive: true });
+  mkdirSync(dirname(home.database), { recursive: true });
   chmodSync(home.dir, 0o700);
   const database = openDatabase(home.database);
   const jobs = createJobs(database);
