@@ -1,6 +1,7 @@
 import { catalogue } from "./catalogue/source.ts";
 import { queue } from "./queue/source.ts";
 import type { Source } from "./source.ts";
+import { upkeep } from "./upkeep/source.ts";
 
 /** In the order in which they are served. */
-export const SOURCES: readonly Source[] = [queue, catalogue];
+export const SOURCES: readonly Source[] = [queue, upkeep, catalogue];
