@@ -64,8 +64,15 @@ async function run(options: Options, terminal: Terminal): Promise<void> {
 
 /** Runs a tick that parks its jobs on a signal, and reports its failures. */
 export async function tickUntilSignalled(context: Context, order: Order, terminal: Terminal): Promise<RunResult> {
+  const result = await runTick(context, order, order.dryRun ? new AbortController().signal : abortOnSignals());
+  for (const line of [...result.warnings, ...result.failures]) terminal.warn(`nightshift: ${line}`);
+  if (result.failures.length > 0) terminal.fail();
+  return result;
+}
+
+export function abortOnSignals(): AbortSignal {
   const interruption = new AbortController();
-  for (const signal of order.dryRun ? [] : ["SIGTERM", "SIGINT", "SIGHUP"]) {
+  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) {
     const reason = new NightshiftError({
       code: "signal",
       reach: "passing",
@@ -74,10 +81,7 @@ export async function tickUntilSignalled(context: Context, order: Order, termina
     });
     process.once(signal, () => interruption.abort(reason));
   }
-  const result = await runTick(context, order, interruption.signal);
-  for (const line of [...result.warnings, ...result.failures]) terminal.warn(`nightshift: ${line}`);
-  if (result.failures.length > 0) terminal.fail();
-  return result;
+  return interruption.signal;
 }
 
 /** A repo on the command line. A name that is also a repo's folder here means that folder. */

@@ -1,4 +1,5 @@
 import type { Env } from "../config/home.ts";
+import { watchedRepos } from "../config/load.ts";
 import { isLocalName } from "../config/repo-name.ts";
 import type { Config } from "../config/schema.ts";
 import { gitea } from "../forge/gitea.ts";
@@ -6,8 +7,8 @@ import { github } from "../forge/github.ts";
 
 const PROXY = /^(https?|all|no)_proxy$/i;
 
-export function usesForge({ owners, repos }: Config): boolean {
-  return owners.length > 0 || !repos.every(isLocalName);
+export function usesForge(config: Config): boolean {
+  return config.owners.length > 0 || !config.repos.every(isLocalName) || watchedRepos(config).length > 0;
 }
 
 /** The first is the one to suggest. */
