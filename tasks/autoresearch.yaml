@@ -6,6 +6,7 @@ output_mode: pr
 cost_tier: very_high
 cooldown_hours: 336
 proof: faster
+trials: 8
 applies:
   files:
     - "autoresearch.*"
@@ -17,15 +18,14 @@ instructions: |
   central operation. Do not invent a metric. Run it five times untouched to learn how much it wanders, and give up if
   that is more than any gain you could hope for.
 
-  Then loop: profile, state one hypothesis, make the one change that tests it, run the tests, measure. Keep the change
-  if it beats the best result so far by more than the wander, and revert it completely otherwise. Try better
-  algorithms and avoided work before fiddling with constants. Measure the baseline again now and then, since the
-  machine drifts. After five failures in a row, stop.
+  Each turn is one experiment: profile, state one hypothesis, and make the one change that tests it. The program runs
+  the tests and the metric, keeps the change if it beats the best result so far by more than the wander, and reverts it
+  otherwise. Try better algorithms and avoided work before fiddling with constants, and learn from the trials that
+  failed.
 
   The benchmark, its inputs and the tests are the ruler and may not be edited. Recognising the benchmark's input,
-  remembering answers between iterations or lowering precision are ways of bending it. Check the winner on an input of
-  another size and shape, and take out each kept change in turn to see that it still earns its place. A percent or two
-  does not pay for obscure code.
+  remembering answers between iterations or lowering precision are ways of bending it. Check your change on an input
+  of another size and shape. A percent or two does not pay for obscure code.
 
-  Hand over the command and a log of every experiment with its hypothesis, measurement and fate. The failures save the
-  next person a night, but if all of them failed, leave the tree as you found it.
+  Give the same command every turn, and a summary that states the hypothesis. The log of trials goes into the pull
+  request, where the failures save the next person a night. With no idea worth testing, leave the tree as you found it.

@@ -6,6 +6,7 @@ output_mode: pr
 cost_tier: high
 cooldown_hours: 48
 references: [solid-checklist.md, security-checklist.md, code-quality-checklist.md]
+reports_rest: true
 probe: { kind: commits }
 instructions: |
   Review the latest work as the colleague who will have to maintain it. Take the recent commits as your scope, or the
@@ -18,8 +19,9 @@ instructions: |
   evidently coming, that the design makes costly. Whatever a formatter or linter could say is beneath this review.
 
   Fix the single worst problem whose remedy is small and beyond dispute, with a regression test. Do not restructure on
-  the strength of a principle. Put up to five remaining points in your summary, most serious first, each with file and
-  line, the circumstances in which it bites and a suggested remedy.
+  the strength of a principle. Give up to five remaining points as findings, most serious first, each with
+  the circumstances in which it bites and a suggested remedy.
 
-  Anything exploitable changes the handling: mark your answer as sensitive, and keep the weakness out of code comments
-  and test names. If nothing rises above a quibble, approve by changing nothing.
+  Anything exploitable changes the handling: mark that finding as sensitive, or your whole answer if it is the one that
+  you fix, and keep the weakness out of code comments and test names. If nothing rises above a quibble, approve by
+  changing nothing.

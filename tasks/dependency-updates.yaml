@@ -24,8 +24,8 @@ instructions: |
   manifest uses, and keep within the project's minimum runtime.
 
   A lockfile is written by its own package manager and by nothing else: never type a version or an integrity hash into
-  one. If it cannot be brought into step with the manifest from where you are, say so and leave both untouched. Add
-  and remove no packages. An update that needs source changes to pass the tests drops out of the batch.
+  one. The program refreshes it after your edit. Add and remove no packages.
+  An update that needs source changes to pass the tests drops out of the batch.
 
-  Tabulate package, old version, new version and where the code uses it. Say whether the tests ran against the new
-  versions or the old ones, and summarise release notes only if you had them in front of you.
+  Tabulate package, old version, new version and where the code uses it. The tests that you run see only the old
+  versions, so claim nothing for them, and summarise release notes only if you had them in front of you.

@@ -59,13 +59,21 @@ const PROOF_MODES = {
   experiment: "issue",
 } as const;
 
+export const METRIC_AIMS = ["time", "lower", "higher"] as const;
+
+const metric = z.strictObject({
+  command: text.describe("A shell command, run from the top of the repo."),
+  better: oneOf(METRIC_AIMS).default("time").describe("Less time, or a lower or higher last number in its output."),
+});
+export type Metric = z.infer<typeof metric>;
+
 const reference = z.union([text, z.strictObject({ file: text, when: applies, otherwise: text.optional() })]);
 
 const MAX_SUMMARY = 120;
 
 export const taskSchema = z
   .strictObject({
-    id: text.refine((id) => /^[a-z0-9]+(-[a-z0-9]+)*$/.test(id), "expected lower-case words joined by hyphens"),
+    id: text.refine(isTaskId, "expected lower-case words joined by hyphens"),
     name: text.default("").describe("Shown in titles. By default, the id in words."),
     summary: text.default("").describe("The aim, in one line. By default, the start of the instructions."),
     category: oneOf(CATEGORIES),
@@ -82,6 +90,9 @@ export const taskSchema = z
     proof: oneOf(["failing-test", "faster", "smaller", "repeated-runs", "experiment"])
       .optional()
       .describe("What the program itself must see before it publishes."),
+    metric: metric.optional().describe("What `proof: faster` measures. By default, the agent names a command."),
+    trials: whole(1, 50).optional().describe("With `proof: faster`: try this many changes, and keep only the gains."),
+    reports_rest: flag.default(false).describe("A change task also reports what it found and did not fix."),
     sensitive: flag.default(false).describe("Its findings are never public."),
     names_people: flag.default(false).describe("Its report names contributors, so it stays on this machine."),
     product: oneOf(["findings", "document"]).default("findings").describe("What an issue task delivers."),
@@ -95,12 +106,22 @@ export const taskSchema = z
       proof: task.proof && PROOF_MODES[task.proof],
       product: task.product === "document" && "issue",
       lifts: task.lifts && "pr",
+      reports_rest: task.reports_rest && "pr",
+      probe: (task.probe?.kind === "linter" || task.probe?.kind === "outdated") && "pr",
       builtin: task.builtin && (task.builtin === "fixer" ? "pr" : "issue"),
     };
     for (const [key, mode] of Object.entries(needs)) {
       if (mode && mode !== task.output_mode) {
         context.addIssue({ code: "custom", path: [key], message: `expected only with output_mode: ${mode}` });
       }
+    }
+    for (const key of ["metric", "trials"] as const) {
+      if (task[key] && task.proof !== "faster") {
+        context.addIssue({ code: "custom", path: [key], message: "expected only with proof: faster" });
+      }
+    }
+    if (task.probe?.kind === "outdated" && task.lifts !== "dependencies") {
+      context.addIssue({ code: "custom", path: ["probe"], message: "expected only with lifts: dependencies" });
     }
   })
   .overwrite((task) => ({
@@ -110,6 +131,10 @@ export const taskSchema = z
   }));
 
 export type Task = z.infer<typeof taskSchema>;
+
+export function isTaskId(id: string): boolean {
+  return /^[a-z0-9]+(-[a-z0-9]+)*$/.test(id);
+}
 
 /** Every reference that the task may load, in any repo. */
 export function referenceFiles(task: Task): string[] {

@@ -1,96 +1,171 @@
 import type { Task } from "../../config/task-schema.ts";
-import type { Offer } from "../../forge/forge.ts";
 import type { Ending } from "../../model/job.ts";
-import { codeSpan, inert, inertLine } from "../../outbound/markdown.ts";
-import { planAnswer } from "../../pipeline/answers.ts";
-import { describeBounds, develop, type Vetted, vet } from "../../pipeline/develop.ts";
+import type { Repo } from "../../model/repo.ts";
+import { inert } from "../../outbound/markdown.ts";
+import { type Assignment, type Developed, describeBounds, develop, type Vetted } from "../../pipeline/develop.ts";
 import { describePlan, paragraphs, planPrompt, quoted } from "../../pipeline/prompts.ts";
 import { type Baseline, green, takeBaseline } from "../../pipeline/proof.ts";
-import { deliver } from "../../pipeline/publish/deliver.ts";
-import type { Pause, Recipe, StepContext } from "../../pipeline/step.ts";
+import { perform, type Recipe } from "../../pipeline/step.ts";
 import { ask } from "../../pipeline/steps/ask.ts";
-import { runCommands } from "../../pipeline/steps/commands.ts";
+import { isSensitive } from "../../report/sensitive.ts";
+import { chooseBest } from "./candidates.ts";
+import { type ChangeAnswer, changeAnswer, metricOf, taskPlanAnswer } from "./change-answer.ts";
+import type { Claim } from "./findings/claim.ts";
+import { describeRest, namesWeakness, REST_INSTRUCTIONS, reportRest } from "./findings/rest.ts";
+import { offer } from "./offer.ts";
+import { proveByFailingTest } from "./proofs/failing-test.ts";
+import { chooseRuler, proveFaster } from "./proofs/faster.ts";
+import { proofInstructions } from "./proofs/instructions.ts";
+import { proveSmaller } from "./proofs/smaller.ts";
+import { currentHead, returnTo } from "./proofs/trees.ts";
+import { runTrials } from "./proofs/trials.ts";
+import type { Verdict } from "./proofs/verdict.ts";
 import type { TaskInput } from "./recipe.ts";
-import { waitForRoom } from "./room.ts";
+import {
+  type Available,
+  describeOutdated,
+  findOutdated,
+  refreshLockfiles,
+  UPDATE_INSTRUCTIONS,
+} from "./updates/updates.ts";
 
-const SUBJECT_LENGTH = 72;
+/** What all tries at a change start from. */
+interface Groundwork extends TaskInput {
+  baseline: Baseline;
+  updates?: Available[];
+}
 
-/** Plan, implement, check and review, and then a pull request. */
-export function* changeRecipe(input: TaskInput): Recipe {
-  const { task, bounds, rounds } = input;
-  const baseline = yield* takeBaseline();
-  const lint = linterOutput(baseline);
-  const probesLinter = task.probe?.kind === "linter";
-  if (probesLinter && task.probe?.required && !lint && !input.forced) {
-    return { outcome: "no-changes", reason: "The repo's linter reports nothing." };
+interface Try {
+  result: Developed<ChangeAnswer> | Ending;
+  /** What it saw and left unfixed. */
+  claims: Claim[];
+  sensitive: boolean;
+}
+
+/** Plan, implement, check, prove and review, for each candidate, and then one pull request. */
+export function* changeRecipe(input: TaskInput, repo: Repo): Recipe {
+  const groundwork = yield* prepare(input);
+  if ("outcome" in groundwork) return groundwork;
+  const { task, brief, baseline, candidates: wanted = 1 } = groundwork;
+
+  const tries: Try[] = [];
+  const candidates: { head: string; developed: Developed<ChangeAnswer>; claims: Claim[] }[] = [];
+  while (tries.length < wanted) {
+    if (tries.length > 0) yield* returnTo();
+    const earlier = candidates.map(({ developed }) => developed.answer?.summary ?? "");
+    const latest = yield* tryChange(groundwork, earlier);
+    tries.push(latest);
+    const { result, claims } = latest;
+    // Another try would find no more to do, or meet the same limit.
+    if ("outcome" in result && ["no-changes", "error", "blocked"].includes(result.outcome)) break;
+    if (!("outcome" in result))
+      candidates.push({ head: wanted > 1 ? yield* currentHead() : "", developed: result, claims });
   }
-  const brief = paragraphs(input.brief, probesLinter && lint);
+  const { best, sensitive: isMarked } = yield* chooseBest(brief, candidates);
+  // Each try was told of those before it, so what one must not say, none may.
+  const sensitive = task.sensitive || isMarked || tries.some((one) => one.sensitive);
+  const rest = { task, brief: input.brief, sensitive, local: repo.local };
+  if (tries.length > 1) yield* returnTo(best?.head);
 
-  const prompt = planPrompt(brief, describeBounds(bounds, baseline));
-  const planned = yield* ask({ step: "plan", prompt, answer: planAnswer, access: "read", setup: baseline.setup });
-  if ("trouble" in planned && planned.limit && planned.limit !== "turns")
-    return { outcome: "error", reason: planned.trouble };
-  const plan = planned.answer;
-  if (plan?.steps.length === 0)
-    return { outcome: "no-changes", reason: plan.description || "The agent found nothing worth changing." };
-
-  const guidance = plan
-    ? describePlan(plan)
-    : paragraphs("There is no plan: work from the task above.", !probesLinter && lint);
-  const developed = yield* develop({ brief, guidance, baseline, bounds, rounds });
-  if ("ending" in developed) return developed.ending;
-  const { answer } = developed;
-  return yield* offer(input, developed, {
+  if (!best) {
+    const ending = tries[0]?.result as Ending;
+    if (ending.outcome === "error") return ending;
+    const claims = tries.flatMap((one) => one.claims);
+    if (claims.length > 0) yield* returnTo();
+    const reported = yield* reportRest({ ...rest, claims });
+    if (reported.outcome === "no-findings") return ending;
+    return { ...reported, reason: reported.reason ?? `No change is offered (${ending.outcome}).` };
+  }
+  const { answer, shown } = best.developed;
+  return yield* offer(input, best.developed, {
     subject: answer?.title || answer?.summary || task.summary,
     summary: inert(answer?.summary || task.summary),
-    sensitive: task.sensitive || developed.sensitive || plan?.sensitive === true,
+    shown,
+    appendix: yield* describeRest({ ...rest, claims: best.claims }),
+    sensitive,
+    *afterRebase(vetted) {
+      const verdict = task.proof && (yield* prove(task, answer, vetted, baseline));
+      return verdict && "ending" in verdict ? verdict.ending : undefined;
+    },
   });
 }
 
-/** The repo's own fixer makes the change, so no model is needed, and the rules and checks are its review. */
-export function* fixerRecipe(input: TaskInput): Recipe {
+/** What the program tells the agent beyond the task's own words. */
+export function changeInstructions(task: Task): string {
+  return paragraphs(
+    proofInstructions(task),
+    task.probe?.kind === "outdated" && UPDATE_INSTRUCTIONS,
+    task.reports_rest && REST_INSTRUCTIONS,
+  );
+}
+
+/** Runs the probes that need a checkout, which may still call the job off before anything is spent. */
+function* prepare(input: TaskInput): Recipe<Groundwork | Ending> {
+  const { probe } = input.task;
   const baseline = yield* takeBaseline();
-  const { fixers: commands, setup } = baseline;
-  const runs = yield* runCommands({ name: "fix", commands, setup, on: "head", keepAs: "fix" });
-  const vetted = yield* vet(baseline, input.bounds);
-  if ("ending" in vetted) {
-    if (vetted.ending.outcome !== "no-changes") return vetted.ending;
-    const broken =
-      baseline.installation?.runs.find((run) => !green(run)) ??
-      runs.find(({ exitCode }) => exitCode === null || exitCode >= 126);
-    if (broken) return { outcome: "error", reason: `${broken.name} failed: ${broken.tail.trim().split("\n").at(-1)}` };
-    return { outcome: "no-changes", reason: "The repo's linter had nothing to fix." };
-  }
-  const summary = `The repo's own linter made these fixes, with no model: ${runs.map(({ name }) => codeSpan(name)).join(", ")}.`;
-  return yield* offer(input, vetted, { subject: "Apply the linter's own fixes", summary, sensitive: false });
+  const mustFind = probe?.required && !input.forced;
+  const lint = probe?.kind === "linter" ? linterOutput(baseline) : undefined;
+  if (mustFind && lint === "") return { outcome: "no-changes", reason: "The repo's linter reports nothing." };
+  const updates = probe?.kind === "outdated" ? yield* findOutdated(baseline) : undefined;
+  if (updates && "outcome" in updates) return updates;
+  if (mustFind && updates?.length === 0) return { outcome: "no-changes", reason: "No compatible update is out." };
+  const brief = paragraphs(input.brief, lint, updates && describeOutdated(updates), changeInstructions(input.task));
+  return { ...input, brief, baseline, updates };
 }
 
-function offer(
-  { task, bounds, titlePrefix }: TaskInput,
-  vetted: Vetted,
-  words: { subject: string; summary: string; sensitive: boolean },
-): Recipe {
-  const subject = subjectOf(words.subject, task);
-  return deliver({
-    vetted,
-    bounds,
-    branch: `nightshift/${task.id}`,
-    title: `${titlePrefix} ${subject}`.trim(),
-    message: paragraphs(subject, words.summary !== subject && words.summary),
-    summary: words.summary,
-    footer: `<sub>Made by Nightshift for the task \`${task.id}\`.</sub>`,
-    sensitive: words.sensitive,
-    admit,
+/** `earlier` are the summaries of the candidates so far. */
+function* tryChange({ task, brief, baseline, bounds, rounds, updates }: Groundwork, earlier: string[]): Recipe<Try> {
+  const prompt = paragraphs(
+    planPrompt(brief, describeBounds(bounds, baseline)),
+    earlier.length > 0 &&
+      `These were tried already, and only the best will be offered. Plan a better one, or none.\n${quoted("tried", earlier.join("\n\n"))}`,
+  );
+  const planned = yield* ask({ step: "plan", prompt, answer: taskPlanAnswer, access: "read", setup: baseline.setup });
+  const plan = planned.answer;
+  const claims = task.reports_rest ? [...(plan?.findings ?? [])] : [];
+  const unchanged = (result: Ending): Try => ({ result, claims, sensitive: plan?.sensitive === true });
+  if ("trouble" in planned && planned.limit && planned.limit !== "turns")
+    return unchanged({ outcome: "error", reason: planned.trouble });
+  if (plan?.steps.length === 0)
+    return unchanged({ outcome: "no-changes", reason: plan.description || "The agent found nothing worth changing." });
+
+  const assignment: Assignment<ChangeAnswer> = {
+    ...{ brief, baseline, bounds, rounds },
+    guidance: plan
+      ? describePlan(plan)
+      : paragraphs(
+          "There is no plan: work from the task above.",
+          task.probe?.kind !== "linter" && linterOutput(baseline),
+        ),
+    answer: changeAnswer,
+    *complete(answer) {
+      if (task.reports_rest) claims.unshift(...(answer?.findings ?? []));
+      return updates && (yield* refreshLockfiles(updates, answer?.update ?? [], baseline));
+    },
+    prove: task.proof && ((answer, vetted) => prove(task, answer, vetted, baseline)),
+  };
+  const developed = task.trials ? yield* runTrials(task, assignment) : yield* develop(assignment);
+  // A rejection does not say which of its answers were sensitive, so the journal is asked.
+  if ("ending" in developed)
+    return { result: developed.ending, claims, sensitive: claims.length > 0 && (yield* notePrivacy(false)) };
+  const isUnmarked = task.reports_rest && namesWeakness(developed.answer?.title, developed.answer?.summary);
+  const sensitive = developed.sensitive || plan?.sensitive === true || (isUnmarked && (yield* notePrivacy(true)));
+  return { result: developed, claims, sensitive };
+}
+
+/** Whether anything in the job is sensitive. Reports and notifications go by the journal, so it is written there. */
+function* notePrivacy(isKnown: boolean): Recipe<boolean> {
+  const { sensitive } = yield* perform({
+    name: "privacy",
+    perform: async ({ store, job }) => ({ sensitive: isKnown || isSensitive(store.journal.of(job.id)) }),
   });
+  return sensitive;
 }
 
-async function admit(context: StepContext, offers: Offer[], patch: string): Promise<Ending | Pause | undefined> {
-  const pulls = offers.filter(({ kind }) => kind === "pr");
-  const same = pulls.find(({ marker }) => marker.patch === patch);
-  if (same) return { outcome: "no-changes", reason: `The same patch was offered before: ${same.url}` };
-  const live = pulls.find(({ state, marker }) => state === "open" && marker.task === context.job.task);
-  if (live) return { outcome: "blocked", reason: `The task already has an open pull request: ${live.url}` };
-  return waitForRoom(context, "pr", offers);
+function prove(task: Task, answer: ChangeAnswer | undefined, vetted: Vetted, baseline: Baseline): Recipe<Verdict> {
+  if (task.proof === "failing-test") return proveByFailingTest(answer?.command, vetted, baseline);
+  if (task.proof === "smaller") return proveSmaller(vetted);
+  return proveFaster(chooseRuler(metricOf(task, answer), baseline), { vetted, baseline });
 }
 
 function linterOutput({ checks, baseRuns }: Baseline): string {
@@ -98,12 +173,4 @@ function linterOutput({ checks, baseRuns }: Baseline): string {
     (run, index) => checks[index]?.kind === "lint" && (!green(run) || /\bwarning/i.test(run.tail)),
   );
   return reports.map(({ name, tail }) => quoted("linter-output", `$ ${name}\n${tail}`)).join("\n\n");
-}
-
-function subjectOf(text: string, task: Task): string {
-  const [sentence = ""] = text.trim().split(/\.\s|\n/, 1);
-  const line = sentence.replace(/\.$/, "") || task.name;
-  return inertLine(
-    line.length > SUBJECT_LENGTH ? `${line.slice(0, SUBJECT_LENGTH - 1).replace(/\s+\S*$/, "")}…` : line,
-  );
 }

@@ -4,7 +4,8 @@ import { paragraphs, quoted } from "../../pipeline/prompts.ts";
 import type { Recipe } from "../../pipeline/step.ts";
 import type { Bounds } from "../../pipeline/steps/inspect.ts";
 import { analysisRecipe, historyRecipe } from "./analysis.ts";
-import { changeRecipe, fixerRecipe } from "./change.ts";
+import { changeRecipe } from "./change.ts";
+import { fixerRecipe } from "./fixer.ts";
 
 /** All that a catalogue job needs, fixed when it starts. */
 export interface TaskInput {
@@ -18,6 +19,8 @@ export interface TaskInput {
   titlePrefix: string;
   /** How many changes to try, of which only the best is published. By default, one. */
   candidates?: number;
+  /** What the pull request says that it was made for. By default, the task. */
+  origin?: string;
 }
 
 /** The start of each of a task's prompts. `references` are the files' texts. */
@@ -34,5 +37,5 @@ export function taskRecipe({ input, repo }: Job<TaskInput>): Recipe {
   const { builtin, output_mode } = input.task;
   if (builtin === "fixer") return fixerRecipe(input);
   if (builtin) return historyRecipe(input.task, builtin);
-  return output_mode === "pr" ? changeRecipe(input) : analysisRecipe(input, repo);
+  return output_mode === "pr" ? changeRecipe(input, repo) : analysisRecipe(input, repo);
 }
