@@ -62,7 +62,7 @@ export async function confirmDocument(
       if (!verdicts.includes(true)) kept += passage;
       else {
         dropped.push(passage.trim());
-        if (passage.endsWith("\n\n")) kept += "\n";
+        if (passage.endsWith("\n\n") && !kept.endsWith("\n\n")) kept += "\n";
       }
     }
     return inert(kept).replace(MENTION, (mention, file, line) => {
