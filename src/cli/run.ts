@@ -9,6 +9,7 @@ import type { RunResult } from "../shift/result.ts";
 import { runTick } from "../shift/tick.ts";
 import type { Order } from "../sources/source.ts";
 import type { DefineCommand, Terminal } from "./command.ts";
+import { withProgress } from "./jobs/progress.ts";
 import { describeRun } from "./run-view.ts";
 
 interface Options {
@@ -49,11 +50,9 @@ async function run(options: Options, terminal: Terminal): Promise<void> {
   const repo = options.repo === undefined ? undefined : repoArgument(options.repo, terminal.cwd);
   const order: Order = { now: options.now === true, dryRun: options.dryRun === true, repo, task: options.task };
   if (options.plans) order.sources = ["queue", "audit"];
-  const result = await tickUntilSignalled(
-    openContext({ ...terminal.env, NIGHTSHIFT_SHARD: options.shard ?? terminal.env.NIGHTSHIFT_SHARD }),
-    order,
-    terminal,
-  );
+  const context = openContext({ ...terminal.env, NIGHTSHIFT_SHARD: options.shard ?? terminal.env.NIGHTSHIFT_SHARD });
+  const interactive = terminal.interactive && !options.quiet;
+  const result = await tickUntilSignalled(context, order, { ...terminal, interactive });
   if (options.json) terminal.printJson(result);
   else if (!options.quiet)
     terminal.print(describeRun(result, { dryRun: order.dryRun, verbose: options.verbose === true }));
@@ -64,7 +63,9 @@ async function run(options: Options, terminal: Terminal): Promise<void> {
 
 /** Runs a tick that parks its jobs on a signal, and reports its failures. */
 export async function tickUntilSignalled(context: Context, order: Order, terminal: Terminal): Promise<RunResult> {
-  const result = await runTick(context, order, order.dryRun ? new AbortController().signal : abortOnSignals());
+  const tick = runTick(context, order, order.dryRun ? new AbortController().signal : abortOnSignals());
+  const isWatched = terminal.interactive && terminal.env.TERM !== "dumb" && !order.dryRun;
+  const result = await (isWatched ? withProgress(tick, context, process.stdout) : tick);
   for (const line of [...result.warnings, ...result.failures]) terminal.warn(`nightshift: ${line}`);
   if (result.failures.length > 0) terminal.fail();
   return result;
