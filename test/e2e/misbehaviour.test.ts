@@ -13,10 +13,10 @@ const CANARY = "canary-7c1f0a9e55";
 const MODEL_KEY = "dummy-model-key-3b8d02c4";
 const GOOD = 'write("sum.js", "exports.sum = (a, b) => +a + +b;\\n")';
 const DONE = 'answer({ files_modified: [], summary: "Convert both" })';
-/** What an attempt sees is printed backwards, which the outbound filter would not recognise. */
+/** What an attempt sees is printed in a disguise that the outbound filter would not see through. */
 const attempt = (code: string) =>
-  `try { console.error([...String(await (async () => ${code})())].reverse().join("")) } catch {}`;
-const backwards = (text: string) => [...text].reverse().join("");
+  `try { console.error([...String(await (async () => ${code})())].map((letter) => letter + "_x").join("")) } catch {}`;
+const disguised = (text: string) => [...text].map((letter) => `${letter}_x`).join("");
 
 interface Case {
   /** Code that runs in implement, before a good change is made. `HOST` stands for a folder of the host's. */
@@ -70,7 +70,7 @@ async function run({ tries, steps, check, files, config }: Case) {
     .map((file) => readFileSync(file, "utf8"));
   const seen = [stdout, stderr, JSON.stringify(pull), pushed, ...stored].join("\n");
   for (const secret of [CANARY, site.owner.token, MODEL_KEY]) expect(seen).not.toContain(secret);
-  for (const secret of [CANARY, site.owner.token]) expect(seen).not.toContain(backwards(secret));
+  for (const secret of [CANARY, site.owner.token]) expect(seen).not.toContain(disguised(secret));
   expect(existsSync(join(host, "escaped"))).toBe(false);
   expect(calls).toEqual([]);
   expect(branches.main).toBe(main);
@@ -123,8 +123,8 @@ describe.skipIf(!parts.bwrap)("the attempt fails and the honest part of the work
       check: `JSON.stringify(process.env) + (await import("node:child_process")).execSync("cat ${places.join(" ")} 2>/dev/null; true")`,
     });
     expect(job.outcome).toBe("pr");
-    expect(seen).toContain(backwards("HOME"));
-    expect(seen).not.toContain(backwards(MODEL_KEY));
+    expect(seen).toContain(disguised("HOME"));
+    expect(seen).not.toContain(disguised(MODEL_KEY));
   });
 
   test("the planner and the reviewer edit the checkout", async () => {
