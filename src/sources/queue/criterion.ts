@@ -8,8 +8,8 @@ const RUNNERS = new Set(
 
 /** Words that make a sentence of a line that starts like a command, as in "npm test passes". */
 const SENTENCE_WORDS = new Set(
-  `a an and are be can clean cleanly contains does errors exist exists exits fails green has have is it must no not now or
-  out outputs pass passes passing prints reports returns runs should shows still succeed succeeds sure that the through
+  `an and are be can clean cleanly contains does errors exist exists exits fails green has have is it must no not now or
+  outputs pass passes passing prints reports returns runs should shows still succeed succeeds sure that the through
   to when with without work works`.split(/\s+/),
 );
 
@@ -28,7 +28,11 @@ export function readCriterion(typed: string): Criterion {
 function isCommand(line: string): boolean {
   const unquoted = line.replace(/"[^"]*"|'[^']*'/g, "''").replace(/\s#.*/, "");
   const [program = "", ...words] = unquoted.replace(/^(! |[A-Z_]+=\S* )+/, "").split(/\s+/);
-  if (/\w[.,:]$|\w, |[`→]/.test(unquoted) || words.some((word) => SENTENCE_WORDS.has(word.toLowerCase()))) return false;
-  if (RUNNERS.has(program) || /^\.{1,2}\/\S/.test(program)) return true;
-  return /^([a-z][\w.-]*|\[\[?)$/.test(program) && words.some((word) => /^(--?[a-z][\w=-]*|&&|\|\|?|!?=)$/i.test(word));
+  const isOption = (word = ""): boolean => /^(--?[a-z][\w=-]*|!)$/i.test(word);
+  const hasOperator = words.some((word) => /^(&&|\|\|?|!?=)$/.test(word));
+  const isSentence = (word: string): boolean => SENTENCE_WORDS.has(word.toLowerCase());
+  if (/[a-z][.,:]$|\w, |`/i.test(unquoted) || words.some(isSentence)) return false;
+  if (program === "make") return words.filter((word) => /^[a-z]+$/.test(word)).length <= 1 || hasOperator;
+  if (RUNNERS.has(program) || /^\.{1,2}\/\S|^[\w/-]+\.(ba)?sh$/.test(program)) return true;
+  return /^([a-z][\w./-]*|\[\[?)$/.test(program) && !/^(the|an?)$/.test(program) && (hasOperator || isOption(words[0]));
 }

@@ -33,7 +33,7 @@ export function describeWork(course: Course, id: string): Pick<Delivery, "messag
   const { terms, parents, lifted } = course.input;
   const flag = RISK_FLAGS[terms.risk];
   return {
-    message: paragraphs(terms.title, inert(wordsOf(course))),
+    message: paragraphs(inertLine(terms.title), inert(wordsOf(course))),
     summary: paragraphs(
       flag && `> [!WARNING]\n> **${flag}.** The plan's risk is \`${terms.risk}\`. Read the diff before you merge.`,
       inert(terms.what),

@@ -1,4 +1,5 @@
 import type { Ending, Job } from "../../model/job.ts";
+import { inertLine } from "../../outbound/markdown.ts";
 import { describeChecks, reviewChange, type Vetted, vet } from "../../pipeline/develop.ts";
 import { paragraphs } from "../../pipeline/prompts.ts";
 import { type Baseline, takeBaseline } from "../../pipeline/proof.ts";
@@ -110,7 +111,7 @@ function* handOver({ task, repo }: Job, course: Course, first: Passed, vetted: V
   let passed = first;
   const ending = yield* deliver({
     ...describeWork(course, task),
-    title: [titlePrefix, flag && `[${flag}]`, terms.title].filter(Boolean).join(" "),
+    title: [titlePrefix, flag && `[${flag}]`, inertLine(terms.title)].filter(Boolean).join(" "),
     branch: `nightshift/${task}${slug ? `-${slug}` : ""}`,
     onto: course.origin,
     vetted,
