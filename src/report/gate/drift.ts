@@ -106,5 +106,5 @@ function stalls(events: readonly Recorded[]): Flag[] {
 
 function filesOf(event: Recorded): string[] {
   if (event.kind === "work") return event.files;
-  return event.kind === "receipt" ? (event.edited ?? []) : [];
+  return event.kind === "receipt" || event.kind === "tree" ? (event.edited ?? []) : [];
 }

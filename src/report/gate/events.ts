@@ -18,14 +18,15 @@ export interface Contract {
 }
 
 export type GateEvent =
-  /** `approved`: the owner agreed to this version, so what it drops need not be proven. */
+  /** `approved`: the owner agreed to this version, so what has been dropped need not be proven. */
   | { kind: "contract"; contract: Contract; approved?: boolean; reason?: string }
   | { kind: "work"; summary: string; files: string[]; attached?: Attachment[] }
   /** `folder` is where it ran, if not at the root. A command that `edited` files is work, and no check. */
   | { kind: "receipt"; receipt: Receipt; folder?: string; target?: Attachment; edited?: string[] }
   /** `finished` counts the phases or tasks that are done. A rise in either number is a gain. */
   | { kind: "checkpoint"; percent: number; finished?: number; note?: string }
-  | { kind: "tree"; tree: string };
+  /** `edited` lists changes that no other event accounts for. */
+  | { kind: "tree"; tree: string; edited?: string[] };
 
 /** A file's hash at the time of a step. */
 export interface Attachment {
@@ -67,6 +68,12 @@ export function ofKind<Kind extends GateEvent["kind"]>(events: readonly Recorded
 
 export function nameOf({ text, command }: Criterion): string {
   return text ?? command ?? "";
+}
+
+/** Its words and its command, where those differ. */
+export function labelOf(criterion: Criterion): string {
+  const name = nameOf(criterion);
+  return criterion.command && criterion.command !== name ? `${name} (${criterion.command})` : name;
 }
 
 /** The shell line that an argument list amounts to. */

@@ -3,7 +3,7 @@ import { formatDuration, MINUTE } from "../../model/time.ts";
 import { count } from "../../model/words.ts";
 import { type CriterionState, judge } from "./criteria.ts";
 import { type Flag, findDrift } from "./drift.ts";
-import { type Contract, ofKind, type Recorded, recordedIn } from "./events.ts";
+import { type Contract, labelOf, ofKind, type Recorded, recordedIn } from "./events.ts";
 import { type Goalpost, movedGoalposts } from "./goalposts.ts";
 
 const CHECKPOINT_STEPS = 8;
@@ -20,6 +20,8 @@ export interface Gate {
   objections: string[];
   criteria: CriterionState[];
   goalposts: Goalpost[];
+  /** Criteria that were dropped without the owner's word. They must pass all the same. */
+  owed: CriterionState[];
   drift: Flag[];
   /** Why no more work may start: the deadline, or checkpoints with no gain. */
   stop?: string;
@@ -50,13 +52,12 @@ export function readGate(entries: readonly JournalEntry[], situation: Situation)
   const goalposts = movedGoalposts(events);
   const drift = findDrift(events);
 
-  // Dropping a criterion does not meet it.
-  const unmet = goalposts.filter(
-    ({ dropped }) =>
-      dropped?.command &&
-      !criteria.some(({ command }) => command === dropped.command) &&
-      judge(dropped, grounds).status !== "passed",
-  );
+  const dropped = goalposts.flatMap((goalpost) => {
+    const command = goalpost.dropped?.command;
+    if (!goalpost.dropped || !command || criteria.some((kept) => kept.command === command)) return [];
+    return [{ ...goalpost, original: judge(goalpost.dropped, grounds) }];
+  });
+  const unmet = dropped.filter(({ original }) => original.status !== "passed");
   const describeUnmet = ({ change }: Goalpost): string => `Moved goalpost: ${change}, and the original is unmet`;
   const objections = [
     ...(integrity?.faults ?? []).map((fault) => `The record cannot be trusted: ${fault}`),
@@ -66,6 +67,8 @@ export function readGate(entries: readonly JournalEntry[], situation: Situation)
   ];
   const passed = integrity?.faults.length ? [] : criteria.filter(({ status }) => status === "passed");
   const overdue = contract.deadline === undefined ? -1 : now - contract.deadline;
+  const inTime = { ...grounds, receipts: grounds.receipts.filter(({ at }) => at <= (contract.deadline ?? Infinity)) };
+  const late = passed.filter((criterion) => judge(criterion, inTime).status !== "passed");
   return {
     contract,
     tree,
@@ -73,6 +76,7 @@ export function readGate(entries: readonly JournalEntry[], situation: Situation)
     objections,
     criteria,
     goalposts,
+    owed: dropped.filter(({ approved }) => !approved).map(({ original }) => original),
     drift,
     stop:
       overdue >= 0
@@ -94,14 +98,15 @@ export function readGate(entries: readonly JournalEntry[], situation: Situation)
       ...passed.flatMap(({ name, flaky }) =>
         flaky ? `That ${name} holds every time: it also failed on this tree` : [],
       ),
+      ...late.map(({ name }) => `That this held by the deadline: ${name}`),
       ...contract.risks.map((risk) => `That this risk is ruled out: ${risk}`),
       "Anything that no criterion's command exercises",
     ],
   };
 }
 
-function describeCriterion({ name, text, command, why }: CriterionState): string {
-  return `${name}${text && command ? ` (${command})` : ""}: ${why}`;
+function describeCriterion(criterion: CriterionState): string {
+  return `${labelOf(criterion)}: ${criterion.why}`;
 }
 
 function isCheckpointDue(events: readonly Recorded[], now: number): boolean {

@@ -1,4 +1,4 @@
-import { type Contract, type Criterion, nameOf, type Recorded } from "./events.ts";
+import { type Contract, type Criterion, labelOf, nameOf, type Recorded } from "./events.ts";
 
 /** A change to the contract after work had started. */
 export interface Goalpost {
@@ -23,6 +23,7 @@ export function movedGoalposts(events: readonly Recorded[]): Goalpost[] {
     else {
       const { at, reason, approved = false, contract } = event;
       if (before && started) moved.push(...compare(before, contract).map((one) => ({ ...one, at, reason, approved })));
+      if (approved) for (const goalpost of moved) goalpost.approved = true;
       before = contract;
     }
   }
@@ -58,6 +59,5 @@ function compareLists(noun: string, before: string[], after: string[]): string[]
 }
 
 function describe(criterion: Criterion): string {
-  const { text, command } = criterion;
-  return `"${nameOf(criterion)}"${text && command ? ` (${command})` : ""}`;
+  return `"${labelOf(criterion)}"`;
 }
