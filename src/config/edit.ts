@@ -1,7 +1,18 @@
 import { existsSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { parse } from "dotenv";
-import { type Document, isAlias, isMap, isScalar, isSeq, type Pair, parseDocument, YAMLMap, YAMLSeq } from "yaml";
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  type Pair,
+  parseDocument,
+  visit,
+  YAMLMap,
+  YAMLSeq,
+} from "yaml";
 import { usageError } from "../model/errors.ts";
 import type { Home } from "./home.ts";
 import { loadConfig } from "./load.ts";
@@ -25,16 +36,24 @@ export interface Draft {
 export function editConfig(home: Home, change: (draft: Draft) => void, { header = "" } = {}): Config {
   loadConfig(home);
   const isNew = !existsSync(home.config);
-  const document: Document = parseDocument(isNew ? header : readTextFile(home.config).replaceAll("\r\n", "\n"));
+  const source = isNew ? header : readTextFile(home.config).replaceAll("\r\n", "\n");
+  const document: Document = parseDocument(source);
   const render = (): string => document.toString({ lineWidth: 0, flowCollectionPadding: false });
   const before = render();
   change(draftOf(document));
-  const isChanged = render() !== before;
+  const text = render() === before ? source : withSpacingOf(source, render());
   const schema = configSchema({ dir: home.dir, taskIds: [...findTaskFiles(home).keys()] });
-  const config = parseYaml(render(), schema, home.config);
-  if (isChanged) replaceFile(home, home.config, render(), isNew ? 0o600 : statSync(home.config).mode);
-  else if (isNew && header) replaceFile(home, home.config, header, 0o600);
+  const config = parseYaml(text, schema, home.config);
+  if (isNew ? text : text !== source) replaceFile(home, home.config, text, isNew ? 0o600 : statSync(home.config).mode);
   return config;
+}
+
+/** The YAML library spaces every line in its own way. Those that did not change get the user's spacing back. */
+function withSpacingOf(source: string, rendered: string): string {
+  const bare = (line: string): string => line.replace(/\s/g, "");
+  const typed = new Map(source.split("\n").map((line) => [bare(line), line.trimStart()]));
+  const spaced = rendered.replace(/\S.*/g, (line) => typed.get(bare(line)) ?? line);
+  return isDeepStrictEqual(parseDocument(spaced).toJS(), parseDocument(rendered).toJS()) ? spaced : rendered;
 }
 
 function draftOf(document: Document): Draft {
@@ -42,17 +61,23 @@ function draftOf(document: Document): Draft {
     isMap(map)
       ? map.items.find((pair) => isScalar(pair.key) && String(pair.key.value).toLowerCase() === key.toLowerCase())
       : undefined;
+  const resolved = (node: unknown): unknown => (isAlias(node) ? node.resolve(document) : node);
   const find = (path: readonly string[]): unknown =>
-    path.reduce<unknown>((node, key) => pairIn(node, key)?.value, document.contents);
+    path.reduce<unknown>((node, key) => resolved(pairIn(node, key)?.value), document.contents);
 
-  /** A change to what an alias stands for must not reach the anchor's other users. */
+  /** A change to a shared value must not reach its other users, so each of them gets a copy first. */
   function ownValue(pair: Pair): unknown {
-    if (isAlias(pair.value)) pair.value = document.createNode(pair.value.resolve(document)?.toJS(document));
+    visit(document, {
+      Alias(_, alias) {
+        const shared = alias.resolve(document);
+        return alias === pair.value || shared === pair.value ? document.createNode(shared?.toJS(document)) : undefined;
+      },
+    });
     return pair.value;
   }
 
   function put<Made>(pair: Pair, node: Made): Made {
-    const { comment, commentBefore } = (pair.value ?? {}) as { comment?: string; commentBefore?: string };
+    const { comment, commentBefore } = (ownValue(pair) ?? {}) as { comment?: string; commentBefore?: string };
     pair.value = Object.assign(node as object, { comment, commentBefore });
     return node;
   }
@@ -86,8 +111,11 @@ function draftOf(document: Document): Draft {
   return {
     set: (path, value, comment) => void put(ensure(path, comment), document.createNode(value)),
     remove(path) {
-      const map = find(path.slice(0, -1));
-      if (isMap(map)) map.items = map.items.filter((pair) => pair !== pairIn(map, path.at(-1) ?? ""));
+      if (!find(path)) return;
+      const unwanted = ensure(path);
+      ownValue(unwanted);
+      const map = find(path.slice(0, -1)) as YAMLMap;
+      map.items = map.items.filter((pair) => pair !== unwanted);
     },
     append: (path, value, comment) => listAt(path, comment).add(document.createNode(value)),
     drop(path, matches) {

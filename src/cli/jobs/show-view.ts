@@ -12,7 +12,7 @@ import { shortLine } from "../../report/text.ts";
 import { table } from "../table.ts";
 import { heading, indent, placeOf, standingOf } from "./job-view.ts";
 
-const TAIL_LINES = 8;
+const TAIL_LINES = 15;
 const MOST_DIFF_LINES = 1000;
 
 type LiveStory = Omit<Story, "job"> & { job: LiveJob };
@@ -49,7 +49,7 @@ export function describeStory(story: LiveStory, view: View): string {
     section("Not proven", story.notProven.map(bullet)),
     section(
       "Receipts",
-      receipts.map((receipt) => describeReceipt(receipt, story.evidenceCleared ? undefined : view)),
+      receipts.map((receipt) => describeReceipt(receipt, story, view)),
     ),
     section("Timeline", [table(moments)]),
     describeDiff(story, view),
@@ -103,15 +103,16 @@ function describeFinding({ severity, title, file, line, recommendation }: Findin
   return bullet(`[${severity}] ${title} (${file}:${line})\n${recommendation ?? ""}`);
 }
 
-function describeReceipt(receipt: Story["receipts"][number], kept: View | undefined): string {
+function describeReceipt(receipt: Story["receipts"][number], story: LiveStory, { evidenceDir }: View): string {
   const { step, argv, exitCode, ms, tree, output, tail = "" } = receipt;
   const end = exitCode === null ? "ended by a limit" : `exit ${exitCode}`;
-  const lastWords = green(receipt) ? [] : stripControls(tail).trim().split("\n").filter(Boolean).slice(-TAIL_LINES);
+  const isNews = story.receipts.find((other) => !green(other) && other.output.sha256 === output.sha256) === receipt;
+  const lastWords = isNews ? stripControls(tail).trim().split("\n").filter(Boolean).slice(-TAIL_LINES) : [];
   return [
     `${step}: ${shortLine(argv.join(" "), 200)}`,
     `  ${end}, ${formatDuration(ms)}, tree ${tree.slice(0, 10)}, output ${output.sha256.slice(0, 10)}`,
     ...lastWords.map((line) => `  | ${line.slice(0, 300)}`),
-    ...(kept && !green(receipt) ? [`  ${join(kept.evidenceDir, output.file)}`] : []),
+    ...(isNews && !story.evidenceCleared ? [`  ${join(evidenceDir, output.file)}`] : []),
   ].join("\n");
 }
 
