@@ -1,0 +1,14 @@
+import { fitBody, fitTitle } from "../../outbound/markdown.ts";
+import type { StepContext } from "../../pipeline/step.ts";
+
+/** Writes a report that stays on this machine, once for each `name`, and gives its `file:` URL. */
+export async function keepLocally(
+  { job, localForge, outbound }: StepContext,
+  { name, title, body }: { name: string; title: string; body: string },
+): Promise<string> {
+  const marker = { task: `${job.task}-${name}`, job: job.id };
+  const offers = await localForge.listOffers(job.repo);
+  const made = offers.find((offer) => offer.marker.task === marker.task && offer.marker.job === job.id);
+  const report = { title: fitTitle(title), body: fitBody(await outbound.scrub(body), marker) };
+  return (made ?? (await localForge.ensureIssue(job.repo, report))).url;
+}

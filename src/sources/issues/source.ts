@@ -1,0 +1,81 @@
+import { watchedRepos } from "../../config/load.ts";
+import { sameRepo } from "../../config/repo-name.ts";
+import type { Job, JobSpec } from "../../model/job.ts";
+import { TIER_TOKENS } from "../../model/task.ts";
+import { SECOND } from "../../model/time.ts";
+import type { Demand, Source, Supply } from "../source.ts";
+import { showStatus } from "./labels.ts";
+import { taskOf } from "./memory.ts";
+import { type Due, guarded, ISSUES, jobsOf, pollRepos } from "./poll.ts";
+import { type IssueInput, issueRecipe } from "./recipe.ts";
+
+/** For a whole conversation, since approved work has no size limit. A reply to the question that follows starts anew. */
+const CONVERSATION_TOKENS = 20_000_000;
+
+export const issues: Source = {
+  name: ISSUES,
+  claim: "requested",
+  open: openSupply,
+  recipe: (job) => issueRecipe(job as Job<IssueInput>),
+  pollMs: (config) => (watchedRepos(config).length > 0 ? config.interval * SECOND : undefined),
+  disowns: ({ repo }, config) =>
+    watchedRepos(config).some((name) => sameRepo(name, repo.name)) ? undefined : "The repo is no longer watched.",
+};
+
+function openSupply(demand: Demand): Supply {
+  const { order, config, clock, store } = demand;
+  const names = watchedRepos(config).filter((name) => !order.repo || sameRepo(order.repo, name));
+  if (names.length === 0 || order.task !== undefined) return { next: async () => undefined };
+
+  let queue: Due[] = [];
+  let polledAt: number | undefined;
+  const marked = new WeakSet<Due>();
+
+  async function refresh(): Promise<void> {
+    if (polledAt !== undefined && (order.dryRun || clock() - polledAt < (config.interval * SECOND) / 2)) return;
+    queue = await pollRepos(demand, names, { thorough: polledAt === undefined && !order.polling });
+    polledAt = clock();
+    if (queue.length === 0) demand.passOver({ reason: "No labelled issue has news." });
+  }
+
+  return {
+    async next() {
+      await refresh();
+      for (const due of queue.filter(({ parked }) => !parked)) {
+        const { repo, issue, spends, reason } = due;
+        const task = taskOf(issue.number);
+        const admission = spends ? await demand.admit() : undefined;
+        if (admission && !admission.open) {
+          demand.passOver({ repo: repo.name, task, reason: admission.reason });
+          continue;
+        }
+        queue = queue.filter((other) => other !== due);
+        // Another order in this shift may have got there first.
+        const job = jobsOf(store.jobs.unfinished(), repo.name).get(issue.number);
+        if (!job) return { spec: specFor(due, demand), reason };
+        if (job.state === "waiting") return { resume: job.id, reason };
+      }
+      return undefined;
+    },
+    async attend() {
+      if (order.dryRun) return;
+      await refresh();
+      for (const due of queue.filter((one) => one.spends && !marked.has(one))) {
+        marked.add(due);
+        if (jobsOf(store.jobs.unfinished(), due.repo.name).get(due.issue.number)?.state === "running") continue;
+        await guarded(demand, async () => showStatus(await demand.hostedForge(), due.repo, due.issue, "queued"));
+      }
+    },
+  };
+}
+
+function specFor({ repo, issue }: Due, { config }: Demand): JobSpec<IssueInput> {
+  return {
+    source: ISSUES,
+    repo,
+    task: taskOf(issue.number),
+    assumedTokens: TIER_TOKENS.high.most,
+    maxTokens: config.limits.job_tokens ?? CONVERSATION_TOKENS,
+    input: { number: issue.number },
+  };
+}
