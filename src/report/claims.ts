@@ -37,6 +37,7 @@ export function claimsOf(grounds: Grounds): Claims {
   const { change, checks } = last;
   return {
     proven: [
+      ...(last.reproduced ?? []).map((name) => `${name} fails before the fix and passes after it.`),
       ...checksThat(last, "fixed").map((name) => `${name} failed on the base and passes on the change.`),
       ...checksThat(last, "passed").map((name) => `${name} passes on the base and on the change.`),
       ...(change.violations.length === 0 ? [`The diff, in ${count(change.fileCount, "file")}, breaks no rule.`] : []),

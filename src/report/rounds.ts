@@ -1,6 +1,6 @@
 import type { Violation } from "../model/change.ts";
 import type { Evidence, FinishedStep, Receipt } from "../model/job.ts";
-import { type CheckResult, judgeCheck } from "./checks.ts";
+import { type CheckResult, green, judgeCheck } from "./checks.ts";
 
 /** A receipt, with the end of its output. */
 export type Run = Receipt & { tail?: string };
@@ -38,6 +38,8 @@ export interface Round {
   head?: string;
   /** Undefined until they have run. */
   checks?: CheckResult<Run>[];
+  /** Tests that failed on the old code, with only the tests changed, and pass on the change. */
+  reproduced?: string[];
   review?: Verdict;
 }
 
@@ -54,6 +56,7 @@ export function readRounds(steps: readonly FinishedStep[]): Round[] {
   const rounds: Round[] = [];
   let kinds = new Map<string, string>();
   let baseRuns: Run[] = [];
+  let redBefore: string[] = [];
   const unchecked = (): Round => {
     const last = rounds.at(-1);
     if (last && !last.change) return last;
@@ -89,6 +92,10 @@ export function readRounds(steps: readonly FinishedStep[]): Round[] {
       if (!run || !result) continue;
       result[name === "checks-again" ? "onChange" : "onBase"].push(run);
       result.verdict = judgeCheck(result.onBase, result.onChange);
+    } else if (name === "test-before") {
+      redBefore = runsOf(step).flatMap((run) => (run.exitCode ? run.name : []));
+    } else if (name === "test-after" && last) {
+      last.reproduced = runsOf(step).flatMap((run) => (green(run) && redBefore.includes(run.name) ? run.name : []));
     } else if (name === "review" && last) {
       last.review = verdictOf(step);
     }

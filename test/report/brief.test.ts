@@ -5,6 +5,7 @@ import { DAY, HOUR } from "../../src/model/time.ts";
 import { openMemory } from "../../src/quota/memory.ts";
 import { briefAsMarkdown, briefAsText } from "../../src/report/brief/formats.ts";
 import { gatherBrief } from "../../src/report/brief/gather.ts";
+import { LEDGER_PREFIX } from "../../src/report/fates.ts";
 import { LAST_TICK_KEY } from "../../src/report/last-tick.ts";
 import { OUTCOMES } from "../../src/report/outcomes.ts";
 import { weekCharts } from "../../src/report/page/week.ts";
@@ -24,16 +25,25 @@ test("tells the verdict, what needs the owner, what was made, what failed and th
   const found = { "confirm#1": { confirmed: [{ title: "leaky", sensitive: true }] } };
   addJob(store, "j5", { outcome: "issue", url: "https://forge.test/issues/3", reason: "leaky", steps: found });
   store.state.set(LAST_TICK_KEY, { at: rig.now, reason: "", failures: ["The login has expired."] });
+  const trace = (number, state, createdAt) => ({
+    kind: "pr",
+    url: `https://forge.test/pull/${number}`,
+    state,
+    createdAt,
+  });
+  const traces = [trace(0, "open", 0), trace(1, "merged", 0), trace(2, "open", rig.now)];
+  store.state.set(`${LEDGER_PREFIX}octocat/app`, { repo: { name: "octocat/app" }, traces });
   const windows = [{ minutes: 10_080, usedPercent: 61, resetsAt: rig.now + 5 * HOUR }];
   openMemory(store.state, "zai").latest.set({ reading: { at: rig.now, windows } });
   expect(briefAsText(briefOf(rig)).split("\n")).toEqual([
-    "Nightshift made 1 pull request and 1 issue in the last 24 h. 1 job failed and 2 things need you.",
+    "Nightshift made 1 pull request and 1 issue in the last 24 hours. 1 job failed and 2 things need you.",
     "Needs you: The login has expired.",
     "Needs you: plan on octocat/app: Approve the plan. (nightshift show j1)",
     "Private: 1 sensitive result, not shown here (nightshift show j5)",
     "Made: octocat/app: tidy (issue) https://forge.test/issues/3",
     "Made: octocat/app: Mend it (pull request) https://forge.test/pull/2",
     "Failed: tidy on octocat/app: failed review. It guesses. (nightshift show j3)",
+    "Still open: 1 earlier pull request or issue (nightshift status) https://forge.test/pull/0",
     "Quota: 15k tokens of zai, whose weekly window is 61% used and resets in 5 h",
   ]);
   expect(JSON.stringify(briefOf(rig))).not.toContain("leaky");

@@ -39,6 +39,8 @@ test("keeps every round, and proves only what the last one's checks showed", () 
       "rules#3": rules(),
       "checks#2": [run("lint", 0), run("types", 1), run("test", 1)],
       "checks-again#1": [run("test", 0)],
+      "test-before#1": [run("build", 0), run("one-test", 1)],
+      "test-after#1": [run("build", 0), run("one-test", 0)],
       "review#2": { answer: { passed: true, feedback: "Sound" } },
     },
   });
@@ -46,7 +48,11 @@ test("keeps every round, and proves only what the last one's checks showed", () 
     title: "Third",
     sensitive: false,
     verdicts: [{ passed: false }, { passed: true, feedback: "Sound" }],
-    proven: ["lint failed on the base and passes on the change.", "The diff, in 1 file, breaks no rule."],
+    proven: [
+      "one-test fails before the fix and passes after it.",
+      "lint failed on the base and passes on the change.",
+      "The diff, in 1 file, breaks no rule.",
+    ],
     nearMisses: [
       "Round 1: A rule refused it: Too long.",
       "Round 2: The review failed: The reviewer gave no readable verdict: it was cut off",
@@ -54,7 +60,7 @@ test("keeps every round, and proves only what the last one's checks showed", () 
     ],
   });
   expect(story.notProven.join(" ")).toMatch(/types was already failing.*test is flaky.*Behaviour/);
-  expect(story.receipts).toHaveLength(10);
+  expect(story.receipts).toHaveLength(14);
 });
 
 test("speaks of the candidate that the job went back to", () => {

@@ -36,6 +36,7 @@ export function briefAsJson(brief: Brief): object {
     waiting: jobs(brief.waiting),
     made: jobs(brief.made),
     failed: jobs(brief.failed),
+    stillOpen: brief.stillOpen.count,
     sensitive: brief.sensitive.length,
     quota: brief.quota.map(({ window, ...use }) => ({
       ...use,

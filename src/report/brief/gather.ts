@@ -5,6 +5,7 @@ import { clocksOf } from "../../quota/planner/reading.ts";
 import { windowName } from "../../quota/windows.ts";
 import type { Store } from "../../store/store.ts";
 import { localDateTime } from "../calendar.ts";
+import { readFates } from "../fates.ts";
 import { LAST_TICK_KEY, type TickRecord } from "../last-tick.ts";
 import { OUTCOMES, outcomeOf, type Tone } from "../outcomes.ts";
 import { type Story, tellStory } from "../story.ts";
@@ -50,6 +51,8 @@ export interface Brief extends Period {
   failed: BriefJob[];
   /** The jobs that were left out of those lists. */
   sensitive: string[];
+  /** Pull requests and issues from before the period that were open when a shift last looked. */
+  stillOpen: { count: number; oldest?: string };
   quota: QuotaUse[];
   lastTick?: Pick<TickRecord, "at" | "reason">;
 }
@@ -70,6 +73,9 @@ export function gatherBrief(store: Store, period: Period): Brief {
     return present.length > 0 ? jobsWith(store, period, present) : [];
   };
   const waiting = store.jobs.unfinished().filter(({ state }) => state === "waiting");
+  const open = [...readFates(store.state).values()]
+    .filter(({ kind, state, createdAt }) => state === "open" && kind !== "report" && createdAt <= period.since)
+    .sort((a, b) => a.createdAt - b.createdAt);
   const tick = store.state.get<TickRecord>(LAST_TICK_KEY);
   const silence =
     tick && period.until - tick.at > DAY
@@ -84,6 +90,7 @@ export function gatherBrief(store: Store, period: Period): Brief {
     made: shown(ofTone("made")),
     failed: shown(ofTone("failed", "held")),
     sensitive,
+    stillOpen: { count: open.length, oldest: safeUrl(open[0]?.url) },
     quota: providersIn(store).flatMap((provider) => quotaUse(store, provider, period)),
     lastTick: tick && { at: tick.at, reason: tick.reason },
   };

@@ -22,7 +22,7 @@ export interface Section {
 
 export function verdictOf(brief: Brief): string {
   const span = brief.until - brief.since;
-  const period = `in the last ${Math.abs(span - 24 * HOUR) < HOUR / 2 ? "24 h" : formatDuration(span)}`;
+  const period = `in the last ${Math.abs(span - 24 * HOUR) < HOUR / 2 ? "24 hours" : formatDuration(span)}`;
   const made = Object.entries(OUTCOMES).flatMap(([outcome, { tone, one, many }]) => {
     const amount = brief.counts[outcome as keyof typeof OUTCOMES];
     return tone === "made" && amount ? count(amount, one, many) : [];
@@ -42,18 +42,20 @@ export function verdictOf(brief: Brief): string {
 
 /** What follows the verdict, most urgent first. Empty sections are left out. */
 export function sectionsOf(brief: Brief): Section[] {
-  const { problems, waiting, made, failed, sensitive, quota, lastTick } = brief;
+  const { problems, waiting, made, failed, sensitive, stillOpen, quota, lastTick } = brief;
   const section = (label: string, lines: Line[], total = lines.length): Section[] =>
     lines.length > 0 ? [{ label, lines, total }] : [];
   const single = (label: string, text: string | false): Section[] => section(label, text ? [{ text }] : []);
   const needs = [...problems.map((text) => ({ text: shortLine(text, LINE_LENGTH) })), ...waiting.map(jobLine)];
   const isIdle = Object.keys(brief.counts).length === 0 && problems.length === 0;
+  const earlier = `${count(stillOpen.count, "earlier pull request or issue", "earlier pull requests and issues")} (nightshift status)`;
   const why = lastTick?.reason ?? "It has never been started. To schedule it: nightshift install";
   return [
     ...section("Needs you", needs, problems.length + brief.waitingCount),
     ...single("Private", sensitive.length > 0 && sensitiveLine(sensitive)),
     ...section("Made", made.map(jobLine), countOf(brief, "made")),
     ...section("Failed", failed.map(jobLine), countOf(brief, "failed", "held")),
+    ...section("Still open", stillOpen.count > 0 ? [{ text: earlier, url: stillOpen.oldest }] : []),
     ...single("Why", isIdle && shortLine(why, LINE_LENGTH)),
     ...single("Quota", quota.map((use) => quotaWords(use, brief.until)).join("; ") || "none used"),
   ];

@@ -1,7 +1,7 @@
 import type { Tone } from "../outcomes.ts";
 
-/** Plain text, which may link somewhere. Only the two writers turn it into markup, so only they need to escape. */
-export type Words = string | { text: string; url?: string; tone?: Tone };
+/** Plain text, with perhaps a link or a bold lead. Only the two writers turn it into markup, so only they escape. */
+export type Words = string | { text: string; lead?: string; url?: string; tone?: Tone };
 
 export interface Chart {
   title: string;

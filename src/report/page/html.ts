@@ -64,7 +64,8 @@ function words(given: Words): string {
   if (typeof given === "string") return escapeHtml(given);
   const url = safeUrl(given.url);
   const text = given.tone ? `<b class="${given.tone}">${escapeHtml(given.text)}</b>` : escapeHtml(given.text);
-  return url ? `<a href="${escapeHtml(url)}">${text}</a>` : text;
+  const lead = given.lead ? `<strong>${escapeHtml(given.lead)}</strong><br>` : "";
+  return lead + (url ? `<a href="${escapeHtml(url)}">${text}</a>` : text);
 }
 
 function cell(given: Words): string {

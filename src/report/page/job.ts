@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { formatDuration } from "../../model/time.ts";
+import { formatDuration, SECOND } from "../../model/time.ts";
 import { count, formatTokens } from "../../model/words.ts";
 import { localDate, localDateTime, localTime } from "../calendar.ts";
 import { CHECK_VERDICTS } from "../checks.ts";
@@ -10,7 +10,7 @@ import { OUTCOMES, outcomeOf } from "../outcomes.ts";
 import type { Round, Run } from "../rounds.ts";
 import type { Finding, Story } from "../story.ts";
 import { repoLabel, shortLine } from "../text.ts";
-import { type Block, list, type Page, present, section, table, text } from "./blocks.ts";
+import { type Block, list, type Page, present, section, table, text, type Words } from "./blocks.ts";
 
 const MOST_DIFF_LINES = 1500;
 const MOST_DIFF_LENGTH = 200_000;
@@ -50,7 +50,7 @@ export function jobPage(story: Story, evidenceDir: string): Page {
   };
 }
 
-export function claimBlocks({ proven, notProven, nearMisses }: Claims): Block[] {
+export function claimBlocks({ proven, notProven, nearMisses }: Record<keyof Claims, Words[]>): Block[] {
   const sides = present(
     section("Proven", [list(proven) ?? text("Nothing.", true)], { tone: "made" }),
     section("Not proven", [list(notProven) ?? text("Nothing was claimed.", true)], { tone: "held" }),
@@ -103,10 +103,11 @@ function findingBlock({ severity, title, file, line, quote, recommendation }: Fi
 }
 
 function timeline({ timeline: moments, job }: Story): Block | undefined {
-  const rows = moments.map(({ at, what, ms, tokens, detail }) => [
-    localDate(at) === localDate(job.startedAt) ? localTime(at) : localDateTime(at),
+  const when = (at: number): string => (localDate(at) === localDate(job.startedAt) ? localTime(at) : localDateTime(at));
+  const rows = moments.map(({ at, what, ms, tokens, detail }, index) => [
+    when(at) === when(moments[index - 1]?.at ?? 0) ? "" : when(at),
     what.replace(/#1$/, "").replace("#", " "),
-    [ms !== undefined && formatDuration(ms), tokens && `${formatTokens(tokens)} tokens`, detail]
+    [(ms ?? 0) >= SECOND && formatDuration(ms ?? 0), tokens && `${formatTokens(tokens)} tokens`, detail]
       .filter(Boolean)
       .join(", "),
   ]);

@@ -43,5 +43,6 @@ function paragraph(text: string): string {
 function words(given: Words, makeInert = paragraph): string {
   if (typeof given === "string") return makeInert(given);
   const url = safeUrl(given.url)?.replaceAll("|", "%7C");
-  return url ? `${makeInert(given.text)} <${url}>` : makeInert(given.text);
+  const text = makeInert(given.lead ? `${given.lead}: ${given.text}` : given.text);
+  return url ? `${text} <${url}>` : text;
 }

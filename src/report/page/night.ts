@@ -8,7 +8,7 @@ import type { Claims } from "../claims.ts";
 import { OUTCOMES, outcomeOf } from "../outcomes.ts";
 import type { Story } from "../story.ts";
 import { repoLabel, shortLine } from "../text.ts";
-import { type Block, list, type Page, present, section, table, text } from "./blocks.ts";
+import { type Block, list, type Page, present, section, table, text, type Words } from "./blocks.ts";
 import { claimBlocks, diffBlock } from "./job.ts";
 import { weekCharts } from "./week.ts";
 
@@ -39,7 +39,7 @@ export function nightPage(store: Store, period: Period): Page {
     tone: brief.problems.length > 0 ? "failed" : countOf(brief, "made") > 0 ? "made" : "quiet",
     subject: `${localDateTime(period.since)} to ${localDateTime(period.until)} · Quota: ${quota}`,
     blocks: present(
-      section("Needs you", [linesOf("Needs you", "Private")], { tone: "waiting" }),
+      section("Needs you", [linesOf("Needs you", "Private", "Still open")], { tone: "waiting" }),
       section("Why", [linesOf("Why")]),
       ...claimBlocks(claimsOfAll(stories)),
       section("Timeline", [
@@ -54,21 +54,21 @@ export function nightPage(store: Store, period: Period): Page {
 }
 
 function nameOf({ job }: Story): string {
-  return `${repoLabel(job.repo)} ${job.task}`;
+  return `${job.task} on ${repoLabel(job.repo)}`;
 }
 
 /** Work that was turned back proves nothing to the owner: it is a near miss. What holds for several jobs is said once. */
-function claimsOfAll(stories: readonly Story[]): Claims {
-  const merged = (linesOf: (story: Story) => string[]): string[] => {
+function claimsOfAll(stories: readonly Story[]): Record<keyof Claims, Words[]> {
+  const merged = (linesOf: (story: Story) => string[]): Words[] => {
     const names = new Map<string, Set<string>>();
     for (const story of stories) {
-      const line = shortLine(linesOf(story).join(" "), 500);
+      const line = linesOf(story).join(" ");
       if (line) names.set(line, (names.get(line) ?? new Set()).add(nameOf(story)));
     }
-    return [...names].map(([line, jobs]) => `${[...jobs].join(", ")}: ${line}`);
+    return [...names].map(([line, jobs]) => ({ lead: [...jobs].join(", "), text: line }));
   };
   const sentences = (lines: string[]): string[] => lines.map((line) => line.replace(/(?<![.!?])$/, "."));
-  const stands = ({ tone, gate }: Story): boolean => tone === "made" || gate !== undefined;
+  const stands = ({ tone, gate }: Story): boolean => tone === "made" || tone === "waiting" || gate !== undefined;
   const stopped = ({ tone, job }: Story): string[] =>
     tone === "held" && job.reason ? [`Turned back. ${job.reason}`] : [];
   return {

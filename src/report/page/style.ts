@@ -22,7 +22,7 @@ body, main, .columns { display: grid; gap: 1rem; grid-template-columns: minmax(0
 .made { --tone: var(--made); } .quiet { --tone: var(--quiet); } .held { --tone: var(--held); }
 .failed { --tone: var(--failed); } .waiting { --tone: var(--waiting); } .unfinished { --tone: var(--unfinished); }
 header { border-left: 5px solid var(--tone); padding-left: 1rem; margin-bottom: .5rem; }
-h1 { font-size: clamp(1.3rem, 3.6vw, 1.8rem); line-height: 1.25; margin: 0 0 .3rem; }
+h1 { font-size: clamp(1.3rem, 3.6vw, 1.8rem); line-height: 1.25; margin: 0 0 .3rem; text-wrap: balance; }
 h2 { font-size: 1rem; margin: 0 0 .5rem; color: var(--tone, var(--ink)); }
 h3, h4 { font-size: .95rem; margin: 1rem 0 .25rem; }
 p { margin: .25rem 0; white-space: pre-line; }
@@ -33,9 +33,10 @@ main > section, main > details, .columns > * {
   margin: 0; padding: 1rem 1.15rem; background: var(--card); border: 1px solid var(--line); border-radius: 10px;
 }
 section details { margin: .5rem 0; }
-summary { cursor: pointer; font-weight: 600; }
+summary { cursor: pointer; }
+strong { font-weight: 600; }
 ul { margin: 0; padding-left: 1.15rem; }
-li + li { margin-top: .3rem; }
+li + li { margin-top: .4rem; }
 li::marker { color: var(--tone, var(--muted)); }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th { font-size: .8rem; font-weight: 500; text-align: left; }
@@ -46,6 +47,8 @@ td.short { white-space: nowrap; }
   thead, td:empty { display: none; }
   tr { display: flex; flex-wrap: wrap; column-gap: .75rem; padding: .45rem 0; border-top: 1px solid var(--line); }
   td { padding: 0; border: 0; }
+  td:nth-child(4) { flex-basis: 100%; }
+  td:nth-child(n + 5) { color: var(--muted); font-size: .85rem; }
 }
 pre {
   margin: .5rem 0 0; padding: .5rem 0; overflow-x: auto; border: 1px solid var(--line); border-radius: 6px;
