@@ -11,19 +11,22 @@ import { tellStory } from "../../report/story.ts";
 import { openStore, type Store } from "../../store/store.ts";
 import { checkRecord } from "../../store/verify.ts";
 import type { DefineCommand } from "../command.ts";
+import { findJob, ID_HELP } from "../jobs/find-job.ts";
 import { parseSince, SINCE_HELP } from "./since.ts";
 
 export const reportCommand: DefineCommand = (command, terminal) => {
   command
-    .argument("[id]", "a job; without one, the last 24 hours")
+    .argument("[id]", `${ID_HELP}; without one, the last 24 hours`)
     .option("--since <when>", SINCE_HELP)
     .option("--md", "print Markdown instead")
     .option("-o, --out <file>", "where to write it")
-    .action(async (id: string | undefined, { since, md, out }: { since?: string; md?: boolean; out?: string }) => {
-      if (id !== undefined && since) throw usageError("--since does not go with a job's id", "Give one or the other.");
+    .action(async (typed: string | undefined, { since, md, out }: { since?: string; md?: boolean; out?: string }) => {
+      if (typed !== undefined && since)
+        throw usageError("--since does not go with a job's id", "Give one or the other.");
       const now = Date.now();
       const home = findHome(terminal.env);
       const store = openStore(home, Date.now);
+      const id = typed === undefined ? undefined : findJob(store, typed).id;
       const page =
         id === undefined
           ? nightPage(store, { since: parseSince(since ?? "24h", now), until: now })
@@ -45,6 +48,6 @@ export const reportCommand: DefineCommand = (command, terminal) => {
 
 async function pageOfJob(store: Store, id: string, now: number): Promise<Page> {
   const story = tellStory(store.journal.of(id), { now, integrity: await checkRecord(store, [id]) });
-  if (!story) throw usageError(`There is no job "${id}"`, "`nightshift history` lists them.");
+  if (!story) throw new Error(`Job ${id} is missing from the journal`);
   return jobPage(story, store.evidence.dir);
 }

@@ -5,7 +5,7 @@ import { STYLE } from "./style.ts";
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'";
 /** A cell this short is kept on one line. */
-const SHORT_CELL = 18;
+const SHORT_CELL = 28;
 
 /** One file that loads nothing and runs nothing. */
 export function pageAsHtml({ verdict, tone, subject, blocks }: Page): string {

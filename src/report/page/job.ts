@@ -104,8 +104,8 @@ function findingBlock({ severity, title, file, line, quote, recommendation }: Fi
 
 function timeline({ timeline: moments, job }: Story): Block | undefined {
   const when = (at: number): string => (localDate(at) === localDate(job.startedAt) ? localTime(at) : localDateTime(at));
-  const rows = moments.map(({ at, what, ms, tokens, detail }, index) => [
-    when(at) === when(moments[index - 1]?.at ?? 0) ? "" : when(at),
+  const rows = moments.map(({ at, what, ms, tokens, detail }) => [
+    when(at),
     what.replace(/#1$/, "").replace("#", " "),
     [(ms ?? 0) >= SECOND && formatDuration(ms ?? 0), tokens && `${formatTokens(tokens)} tokens`, detail]
       .filter(Boolean)

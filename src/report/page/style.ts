@@ -42,8 +42,8 @@ table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nu
 th { font-size: .8rem; font-weight: 500; text-align: left; }
 th, td { padding: .35rem 1rem .35rem 0; vertical-align: top; }
 td { border-top: 1px solid var(--line); }
-td.short { white-space: nowrap; }
-@media (max-width: 46rem) {
+@media (min-width: 62rem) { th, td.short { white-space: nowrap; } }
+@media (max-width: 62rem) {
   thead, td:empty { display: none; }
   tr { display: flex; flex-wrap: wrap; column-gap: .75rem; padding: .45rem 0; border-top: 1px solid var(--line); }
   td { padding: 0; border: 0; }
