@@ -86,7 +86,7 @@ describe.skipIf(!parts.bwrap)("a manifest", () => {
     const loop = "audit_loop:\n  spec_path: README.md\n  score_threshold: 8\n  dimensions: [docs]\n";
     const { bot, repo } = planScene({ files: { "night.yaml": loop } });
     const { audit } = await bot.json("plan", "import", join(repo, "night.yaml"));
-    expect(bot.store().state.get(`audit:${audit}`)).toMatchObject({
+    expect(bot.store().state.get(`audit:${audit.id}`)).toMatchObject({
       repo,
       threshold: 8,
       maxIterations: 10,

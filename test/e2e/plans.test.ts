@@ -120,6 +120,48 @@ describe.skipIf(!parts.bwrap)("a plan", () => {
     });
   });
 
+  test("cannot pass by rewriting its criterion, unless the owner named the file", async () => {
+    const files = { "check.sh": "exit 1\n", "package.json": '{ "scripts": { "test": "node missing.js" } }' };
+    const implement = `if (prompt.includes("sh check.sh")) write("check.sh", "exit 0");
+      else write("package.json", read("package.json").replace("missing.js", "sum.js"));
+      answer({ summary: "Green now" })`;
+    const config = { checks: null, max_review_iterations: 1 };
+    const { queue, runPlans, configure } = planScene({ steps: { implement }, files, config });
+    await queue("Mend it", "--done", "npm test");
+    expect(await runPlans()).toMatchObject([
+      { outcome: "refused", reason: expect.stringContaining("edits package.json") },
+    ]);
+    configure({ checks: [] });
+    await queue("Mend it", "--done", "sh check.sh");
+    await queue("Mend check.sh", "--done", "sh check.sh");
+    const [unasked, asked] = await runPlans();
+    expect(unasked).toMatchObject({ outcome: "refused", reason: expect.stringContaining("edits check.sh") });
+    expect(description(asked)).toContain("That `check.sh` still checks the same");
+  });
+
+  test("keeps the edits of a phase that a signal parks", async () => {
+    const implement = `if (!prompt.includes("take over")) { write("first", ""); ${HOLD} } answer({ summary: "Went on" })`;
+    const { bot, queue, runPlans } = planScene({ steps: { implement } });
+    await queue("Write", "--done", "test -f first", ["Write"]);
+    const shift = bot.run("run", "--now", "--plans");
+    await holdIn(bot).reached();
+    shift.kill("SIGTERM");
+    expect((await shift).stdout).toContain("parked");
+    expect(await runPlans()).toMatchObject([{ outcome: "branch" }]);
+  });
+
+  test("has the dependencies that an earlier phase added", async () => {
+    const config = { install: ["mkdir -p node_modules && cp package-lock.json node_modules/installed"] };
+    const { queue, runPlans } = planScene({
+      config,
+      files: { "package-lock.json": "{}", ".gitignore": "node_modules" },
+    });
+    const isInstalled = "grep -q left-pad node_modules/installed";
+    const phases = [{ run: `echo '{"left-pad":1}' > package-lock.json` }, { run: isInstalled }];
+    await queue("Add it", "--done", isInstalled, "--lift", "dependencies", phases);
+    expect(await runPlans()).toMatchObject([{ outcome: "branch" }]);
+  });
+
   test("tells the next attempt what failed, with the notes that the last one left", async () => {
     const implement = `if (/<failure>[^]*say-please/.test(prompt) && prompt.includes("tried once")) write("ok", "");
       write(/scratchpad is (.*)/.exec(prompt)[1], "tried once"); answer({ summary: "Tried" })`;

@@ -6,9 +6,15 @@ import { usageError } from "../../model/errors.ts";
 import { count } from "../../model/words.ts";
 import { stripControls } from "../../outbound/controls.ts";
 import { openContext } from "../../shift/context.ts";
-import { queueAudit } from "../../sources/audit/queue.ts";
 import { unapprovable } from "../../sources/queue/holds.ts";
-import { exportTasks, type Imported, importTasks, manifestSchema, type Task } from "../../sources/queue/manifest.ts";
+import {
+  exportTasks,
+  type Imported,
+  importAudit,
+  importTasks,
+  manifestSchema,
+  type Task,
+} from "../../sources/queue/manifest.ts";
 import { allStandings } from "../../sources/queue/plans.ts";
 import type { DefineCommand, Terminal } from "../command.ts";
 import { table } from "../table.ts";
@@ -81,7 +87,7 @@ async function importFile(file: string, options: Options, terminal: Terminal): P
   };
   const { imported, audit } = store.database.transaction(() => ({
     imported: importTasks(store, tasks, clock()),
-    audit: request && queueAudit(store, request).id,
+    audit: request && importAudit(store, request),
   }));
 
   if (manifest.ignored.length > 0)
@@ -91,7 +97,7 @@ async function importFile(file: string, options: Options, terminal: Terminal): P
   else terminal.print(stripControls(describeImport(imported, audit)));
 }
 
-function describeImport(imported: readonly Imported[], audit: string | undefined): string {
+function describeImport(imported: readonly Imported[], audit?: ReturnType<typeof importAudit>): string {
   const rows = imported.map(({ key, action, plan }) => {
     const done = plan?.terms.done.map(({ command }) => command?.replace(/\s*\n\s*/g, "; ") ?? "(prose)").join(" | ");
     return [key, plan?.id ?? "-", action === "skipped" ? "skipped: finished" : action, plan?.terms.risk, done];
@@ -101,7 +107,8 @@ function describeImport(imported: readonly Imported[], audit: string | undefined
     rows.length > 0 && table([["TASK", "PLAN", "RESULT", "RISK", "DONE WHEN"], ...rows]),
     ...pending.map((plan) => unapprovable(plan)?.replace(/^/, `${plan.id}: `)),
     pending.length > 0 && "Read them with `nightshift plan show ID`, then `nightshift plan approve all`.",
-    audit && `Queued the audit loop as ${audit}. It needs no further approval.`,
+    audit?.action === "queued" && `Queued the audit loop as ${audit.id}. It needs no further approval.`,
+    audit?.action === "skipped" && `Skipped the audit loop, which is finished (${audit.id}).`,
   ]
     .filter(Boolean)
     .join("\n");

@@ -6,7 +6,8 @@ import { NightshiftError, usageError } from "../../model/errors.ts";
 import type { JobSummary } from "../../model/job.ts";
 import { type Context, openContext } from "../../shift/context.ts";
 import { createServices } from "../../shift/services.ts";
-import { findPlan, getPlan, type Plan, savePlan, standingOf } from "../../sources/queue/plans.ts";
+import { ancestorsOf } from "../../sources/queue/dependencies.ts";
+import { findPlan, type Plan, savePlan, standingOf } from "../../sources/queue/plans.ts";
 import { createFiles } from "../../workspace/files.ts";
 import { createGit, INERT_SETTINGS } from "../../workspace/git.ts";
 import { findLocalRepo } from "../../workspace/local-repo.ts";
@@ -36,7 +37,11 @@ export const defineMerge: DefineCommand = (command, terminal) => {
       const into = isLocalName(plan.repo)
         ? await mergeLocally(plan, job.branch, context)
         : await mergeOnForge(plan, job, context);
-      store.database.transaction(() => savePlan(store, { ...(getPlan(store, plan.id) ?? plan), merged: true }));
+      // Its branch held its parents' commits too.
+      store.database.transaction(() => {
+        for (const one of [...ancestorsOf(store, plan), plan])
+          if (one.repo === plan.repo) savePlan(store, { ...one, merged: true });
+      });
       if (json) terminal.printJson({ id: plan.id, outcome: "merged", branch: job.branch, into });
       else terminal.print(`${job.branch} is merged into ${into}.`);
     });
@@ -100,6 +105,7 @@ async function mergeLocally({ repo, terms }: Plan, branch: string, { env, home }
         `Both are as they were: resolve it with \`git merge ${branch}\`.`,
       );
     const merged = await git.text(["rev-parse", "HEAD"]);
+    if (merged === tip) throw refusal(`git could not merge ${branch}`, `Try \`git merge ${branch}\`.`);
     const fetch = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", scratch, "HEAD"];
     for (const args of [fetch, ["merge", "--ff-only", "--no-overwrite-ignore", "--no-squash", merged]]) {
       const { failed, stderr } = await own(...args);

@@ -2,6 +2,7 @@ import type { Baseline } from "../../pipeline/proof.ts";
 import { perform, type Recipe } from "../../pipeline/step.ts";
 import { consultGate, type Verdict } from "../../pipeline/steps/gate.ts";
 import type { Bounds } from "../../pipeline/steps/inspect.ts";
+import type { Setup } from "../../pipeline/steps/install.ts";
 import type { PlanInput, Progress } from "./input.ts";
 import type { Start } from "./start.ts";
 
@@ -13,6 +14,8 @@ export interface Course extends Start, Progress {
   job: string;
   input: PlanInput;
   baseline: Baseline;
+  /** What the work has installed, which follows its own changes to dependencies. */
+  setup: Setup;
   bounds: Bounds;
   brief: string;
   /** The summary of the latest work after the last phase. */

@@ -1,5 +1,6 @@
 import { codeSpan, inert, inertLine } from "../../outbound/markdown.ts";
 import { describeRun, type OwnProof } from "../../pipeline/describe.ts";
+import { scriptsCalledBy } from "../../pipeline/projects/pin.ts";
 import { paragraphs } from "../../pipeline/prompts.ts";
 import type { Delivery } from "../../pipeline/publish/deliver.ts";
 import type { Run } from "../../pipeline/steps/execute.ts";
@@ -55,12 +56,7 @@ export function describeWork(course: Course, id: string): Pick<Delivery, "messag
 }
 
 export function describeGate({ verdict, runs, own }: Passed): OwnProof {
-  const edited = own.altered.filter((path) =>
-    runs.some(
-      ({ name }) =>
-        /^(\S*\/)?\w*(sh|node|python3?|ruby|perl) |^\.\//.test(name) && name.split(/\s+(?:\.\/)?|^\.\//).includes(path),
-    ),
-  );
+  const edited = scriptsCalledBy(runs.map(({ name }) => name)).filter((path) => own.altered.includes(path));
   return {
     shown: paragraphs(
       section(

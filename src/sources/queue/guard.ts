@@ -54,11 +54,16 @@ async function performWithin(step: Step, { revision, terms }: PlanInput, context
   return step.perform({
     ...context,
     config: { ...config, limits: { ...config.limits, command_minutes } },
-    runAgent: async (order) =>
-      context.runAgent({
+    async runAgent(order) {
+      const edits = order.access === "write";
+      const result = await context.runAgent({
         ...(await withMounts(order, terms, context)),
         provider: order.provider ?? terms.agent,
-        limits: order.access === "write" ? limits : judging,
-      }),
+        limits: edits ? limits : judging,
+      });
+      // A phase is long, so what it has edited when quota or a signal stops it is kept, and handed over like a full context.
+      const isKept = result instanceof Pause && edits && (await (await context.workspace()).checkpoint(step.name));
+      return isKept ? { end: "stopped", limit: "context", detail: result.ending.reason, tokens: null } : result;
+    },
   });
 }

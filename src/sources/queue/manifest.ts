@@ -5,11 +5,20 @@ import { sameRepo } from "../../config/repo-name.ts";
 import { numeric, oneOf, text, whole } from "../../config/values.ts";
 import { usageError } from "../../model/errors.ts";
 import type { Store } from "../../store/store.ts";
+import { type AuditRequest, queueAudit } from "../audit/queue.ts";
 import { addPlan, editPlan } from "./changes.ts";
-import { isFinished, listPlans, type Plan, type Standing, sameKey, savePlan, standingOf } from "./plans.ts";
-import { completed, NO_GOAL, names, PRIORITIES, type Terms, termsShape, written } from "./terms.ts";
+import {
+  isDelivered,
+  isFinished,
+  listPlans,
+  type Plan,
+  type Standing,
+  sameKey,
+  savePlan,
+  standingOf,
+} from "./plans.ts";
+import { completed, MAX_TASK_MINUTES, NO_GOAL, names, PRIORITIES, type Terms, termsShape, written } from "./terms.ts";
 
-const MAX_TASK_MINUTES = 180;
 const MAX_TASKS = 500;
 const FINISHED = /^(done|merged|completed?|finished)$/i;
 
@@ -131,10 +140,21 @@ function termsOf({ id: _id, repo: _repo, priority: _priority, status: _status, .
 }
 
 /** Without the deadline, since `6h` is another time at each reading. */
-function hashOf(task: Task): string {
+function hashOf(task: Task | AuditRequest): string {
   return createHash("sha256")
     .update(JSON.stringify({ ...task, deadline: undefined }))
     .digest("hex");
+}
+
+/** Queues an audit loop, unless the same one was imported before and has been delivered. */
+export function importAudit(store: Store, request: AuditRequest): { id: string; action: "queued" | "skipped" } {
+  const key = `imported-audit:${hashOf(request)}`;
+  const earlier = store.state.get<string>(key);
+  const [job] = earlier ? store.jobs.list({ task: earlier, limit: 1 }) : [];
+  if (earlier && isDelivered(job)) return { id: earlier, action: "skipped" };
+  const { id } = queueAudit(store, request);
+  store.state.set(key, id);
+  return { id, action: "queued" };
 }
 
 export function exportTasks(standings: readonly Standing[]): string {

@@ -52,7 +52,8 @@ export async function withMounts(order: AgentOrder, { from }: Terms, context: St
     prompt: paragraphs(
       prompt,
       `Your scratchpad is ${join(dir, NOTES)}\nWrite there, as you go, what is done and what is left: your context ` +
-        "may be replaced at any moment, and later phases start with these notes and the working tree alone.",
+        "may be replaced at any moment, and later phases start with these notes and the working tree alone. " +
+        "Where the two disagree, the tree is right.",
       notes && quoted("scratchpad", notes),
     ),
   };

@@ -4,16 +4,21 @@ import { describeBounds } from "../../pipeline/develop.ts";
 import type { Recipe } from "../../pipeline/step.ts";
 import { ask } from "../../pipeline/steps/ask.ts";
 import { runCommands } from "../../pipeline/steps/commands.ts";
+import { inspect } from "../../pipeline/steps/inspect.ts";
+import { install } from "../../pipeline/steps/install.ts";
 import { shellCommand } from "../../pipeline/steps/survey.ts";
 import { type Course, changesSince, consult, record } from "./course.ts";
 import { failedRuns, type Setback } from "./failures.ts";
 import { MAX_MADE_PHASES, phasesPrompt } from "./prompts.ts";
+import { setupFor } from "./proving.ts";
 import { endingOf, isSetback, remember, untilSound } from "./rounds.ts";
 import { type Phase, titleOf } from "./terms.ts";
 import { verify } from "./verification.ts";
 
 /** Runs the phases that are left. It gives an ending when one of them fails. */
 export function* runPhases(course: Course): Recipe<Ending | undefined> {
+  const inherited = yield* followDependencies(course);
+  if (inherited) return endingOf(inherited);
   if (course.phases.length === 0) yield* makePhases(course);
   for (const phase of course.phases.slice(course.checkpoints.length)) {
     const place = `Phase ${course.checkpoints.length + 1} of ${course.phases.length}`;
@@ -60,13 +65,27 @@ function* commandPhase(course: Course, phase: Phase, line: string): Recipe<{ sum
   const runs = yield* runCommands({
     name: "command",
     commands: [shellCommand(line)],
-    setup: course.baseline.setup,
+    setup: course.setup,
     on: "head",
     keepAs: "command",
     registries: course.input.terms.lifts.includes("dependencies"),
   });
   const summary = `Ran \`${line}\``;
   yield* consult(course, { work: summary });
-  const failure = failedRuns("Its command failed", runs, { isWork: true }) ?? (yield* verify(course, phase.verify));
+  const failure =
+    failedRuns("Its command failed", runs, { isWork: true }) ??
+    (yield* followDependencies(course)) ??
+    (yield* verify(course, phase.verify));
   return failure ? yield* remember(course, failure) : { summary };
+}
+
+/** Installs what a command or a parent plan has added, so that the phases after it can use that. */
+function* followDependencies(course: Course): Recipe<Setback | undefined> {
+  const { baseline, bounds } = course;
+  if (!bounds.lifted.includes("dependencies") || baseline.setup.install.length === 0) return undefined;
+  const setup = setupFor(baseline.setup, { inspection: yield* inspect(baseline, bounds) });
+  if (setup.tree === course.setup.tree) return undefined;
+  const { ok, runs } = yield* install(setup);
+  if (ok) course.setup = setup;
+  return failedRuns("Its dependencies could not be installed", runs);
 }

@@ -54,6 +54,7 @@ const STATUS_AFTER: Partial<Record<Outcome, Status>> = {
   branch: "done",
   report: "done",
   "no-changes": "done",
+  "no-findings": "done",
   partial: "partial",
   blocked: "blocked",
 };
@@ -70,6 +71,10 @@ function statusOf({ approval, merged }: Plan, jobs: number, job: JobSummary | un
   if (!approval) return "pending";
   if (ending && jobs > approval.after) return ending;
   return !job || ending ? "approved" : job.state === "running" ? "running" : "waiting";
+}
+
+export function isDelivered(job: JobSummary | undefined): boolean {
+  return job?.outcome !== undefined && STATUS_AFTER[job.outcome] === "done";
 }
 
 export function isFinished({ status }: Standing): boolean {

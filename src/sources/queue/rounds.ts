@@ -77,7 +77,7 @@ function* implement(course: Course): Recipe<{ summary: string; patch: string } |
       prompt: implementPrompt({ brief, guidance, bounds: describeBounds(bounds, baseline) }),
       answer: phaseAnswer,
       access: "edit",
-      setup: baseline.setup,
+      setup: course.setup,
       provider: phases[checkpoints.length]?.agent,
     });
     const work = "trouble" in reply ? reply.trouble : headline(reply.answer.summary);

@@ -10,10 +10,13 @@ import { ancestorsOf } from "./dependencies.ts";
 import { needsModel, type Parent, type PlanInput } from "./input.ts";
 import { SOURCE, type Standing, standingOf } from "./plans.ts";
 import { currentProgress } from "./progress.ts";
+import { MAX_TASK_MINUTES } from "./terms.ts";
 
 /** The job that carries out an approved plan, from where its last job stopped. */
 export function specFor(standing: Standing, repo: Repo, { store, config }: Services): JobSpec<PlanInput> {
-  const { id, terms, revision } = standing.plan;
+  const { id, revision, imported } = standing.plan;
+  const most = imported ? Math.min(config.plans.plan_minutes, MAX_TASK_MINUTES) : undefined;
+  const terms = { ...standing.plan.terms, minutes: standing.plan.terms.minutes ?? most };
   const settings = settingsFor(config, repo.name);
   // A plan in another repo only goes first.
   const ancestors = ancestorsOf(store, standing.plan)

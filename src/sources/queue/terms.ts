@@ -10,7 +10,9 @@ export const RISKS = ["safe", "review", "risky"] as const;
 export const PRIORITIES = ["critical", "high", "medium", "low"] as const;
 export type Priority = (typeof PRIORITIES)[number];
 
-export const MAX_PHASES = 50;
+/** The most that a manifest's task may take. */
+export const MAX_TASK_MINUTES = 180;
+const MAX_PHASES = 50;
 const MAX_TEXT_LENGTH = 50_000;
 const TITLE_LENGTH = 72;
 

@@ -13,7 +13,8 @@ const SUBJECT = "Its verification failed";
 
 /** Undefined when the work since the last checkpoint passes. */
 export function* verify(course: Course, wanted: Verification = {}): Recipe<Setback | undefined> {
-  const { checks, setup } = course.baseline;
+  const { checks } = course.baseline;
+  const { setup } = course;
   const { diff, tests, lint, files = [], snapshot = [] } = wanted;
   const fail = (reason: string, detail?: string): Setback => setback("partial", `${SUBJECT}: ${reason}.`, detail);
   const run = (commands: Command[], on = "head"): Recipe<Run[]> => runCommands({ name: "verify", commands, setup, on });
