@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { Repo } from "../../../model/repo.ts";
+import type { Snapshot } from "../../../model/snapshot.ts";
 import type { StepContext } from "../../../pipeline/step.ts";
 import type { Citation } from "./claim.ts";
 import { findQuote, fingerprint, REDACTED, type Span, squeeze } from "./locate.ts";
@@ -14,7 +15,7 @@ export interface Sighting {
   spans: Span[];
 }
 
-/** Looks for quotes in the job's base commit, read from git's objects. */
+/** Looks for quotes in the job's base commit, or in the `files` that it was given, read from git's objects. */
 export interface Finder {
   /** Or else the reason why it is not there. */
   find(citation: Citation): Promise<Sighting | string>;
@@ -24,10 +25,10 @@ export interface Finder {
   countLines(file: string): Promise<number | undefined>;
 }
 
-export async function createFinder(context: StepContext): Promise<Finder> {
+export async function createFinder(context: StepContext, files?: Snapshot): Promise<Finder> {
   const { job, config, outbound } = context;
   const workspace = await context.workspace();
-  const snapshot = await workspace.snapshot(workspace.position().base);
+  const snapshot = files ?? (await workspace.snapshot(workspace.position().base));
 
   async function find({ file: written, line: near, quote }: Citation): Promise<Sighting | string> {
     const file = pathInRepo(written);
