@@ -51,11 +51,16 @@ export interface WorkspaceParts {
   files: Files;
 }
 
-/** Borrows the mirror's objects. Files go in and come out byte for byte, whatever `.gitattributes` says. */
+/** Makes files go in and come out of a git directory byte for byte, whatever `.gitattributes` says. */
+export function keepBytes(gitDir: string): void {
+  mkdirSync(join(gitDir, "info"), { recursive: true });
+  writeFileSync(join(gitDir, "info", "attributes"), "* -text -filter -ident -working-tree-encoding !diff !merge\n");
+}
+
+/** Borrows the mirror's objects. */
 export async function ensureJobRepo({ gitDir, mirror, git, files }: WorkspaceParts): Promise<Git> {
   await ensureBareRepo(gitDir, { git, files }, (dir) => {
-    mkdirSync(join(dir, "info"), { recursive: true });
-    writeFileSync(join(dir, "info", "attributes"), "* -text -filter -ident -working-tree-encoding !diff !merge\n");
+    keepBytes(dir);
     writeFileSync(join(dir, "objects", "info", "alternates"), `${join(mirror.dir, "objects")}\n`);
     if (existsSync(join(mirror.dir, "shallow"))) copyFileSync(join(mirror.dir, "shallow"), join(dir, "shallow"));
   });

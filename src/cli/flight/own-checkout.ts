@@ -7,6 +7,7 @@ import { usageError } from "../../model/errors.ts";
 import { createFiles } from "../../workspace/files.ts";
 import { createGit, type Git, toolFailure } from "../../workspace/git.ts";
 import { ensureBareRepo } from "../../workspace/mirror.ts";
+import { keepBytes } from "../../workspace/workspace.ts";
 
 /** Where `flight export` writes. It is no part of the tree, or exporting would make every receipt stale. */
 export const EXPORT_FOLDER = ".nightshift/flights";
@@ -31,7 +32,7 @@ export async function openOwnCheckout(cwd: string, env: Env, home: Home): Promis
   const ours = [EXPORT_FOLDER, relative(root, home.dir)].map((folder) => `${asBytes(folder)}/`);
 
   async function tree(): Promise<string> {
-    if (!existsSync(gitDir)) await ensureBareRepo(gitDir, { git: createGit(env), files: createFiles(env) });
+    if (!existsSync(gitDir)) await ensureBareRepo(gitDir, { git: createGit(env), files: createFiles(env) }, keepBytes);
     const paths = (await listFiles(root, env)).filter((path) => !ours.some((folder) => path.startsWith(folder)));
     // Two commands may run at once. A link, unlike a copy, keeps the time by which git spots a same-second edit.
     const [shared, own] = [join(gitDir, "index"), join(gitDir, `index-${process.pid}`)];

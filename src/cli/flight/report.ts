@@ -80,6 +80,7 @@ async function flightPage(flight: Flight): Promise<Page> {
   const page = jobPage(
     {
       ...story,
+      job: { ...story.job, outcome: gate.green ? "report" : "partial" },
       ...{ proven: gate.proven, notProven: gate.notProven, nearMisses: gate.nearMisses },
       gate: {
         ...gate,

@@ -19,12 +19,14 @@ const MOST_DIFF_LENGTH = 200_000;
 export function jobPage(story: Story, evidenceDir: string): Page {
   const { job, gate, plan, cost } = story;
   const { tone, one } = OUTCOMES[outcomeOf(job)];
-  const verdict = gate ? (gate.green ? "Proven" : "Not proven") : `${one.charAt(0).toUpperCase()}${one.slice(1)}`;
+  // Green criteria do not make a blocked or unfinished job a success.
+  const ruling = gate && (!gate.green || tone === "made") ? gate : undefined;
+  const verdict = ruling ? (ruling.green ? "Proven" : "Not proven") : `${one.charAt(0).toUpperCase()}${one.slice(1)}`;
   const spent = `${cost.estimated ? "about " : ""}${formatTokens(cost.tokens)} tokens in ${formatDuration(cost.ms)}`;
   const about = [
     repoLabel(job.repo),
     job.task,
-    gate && one,
+    ruling && one,
     localDateTime(job.startedAt),
     cost.ms > 0 && spent,
     job.id,
@@ -32,7 +34,7 @@ export function jobPage(story: Story, evidenceDir: string): Page {
   const warning = "Sensitive: this page holds what was kept off the forge, the feeds and chat. Do not share it.";
   return {
     verdict: `${verdict}: ${shortLine(story.title, 160)}`,
-    tone: gate ? (gate.green ? "made" : "held") : tone,
+    tone: ruling?.green === false ? "held" : tone,
     subject: about.filter(Boolean).join(" · "),
     blocks: present(
       story.sensitive && text({ text: warning, tone: "failed" }),
