@@ -140,3 +140,22 @@ test("a fixer's change is cut down to the whole files that fit", async () => {
   expect(git(repo, "diff", "--name-only", "main", job.branch)).toBe("a.js\nc.js");
   expect(bodyOf(job)).toContain("1 more file is left");
 });
+
+test.each([
+  ["the one that the judge names", "answer({ best: 2 })", "// 2\n// 2"],
+  ["the smallest where the judge names none", 'answer({ passed: true, feedback: "", issues: [] })', "// 1"],
+])("of several candidates, %s is published alone", async (_, judge, ending) => {
+  const { bot, repo, runTask } = localScene({ steps: { plan: "answer({ steps: [] })" }, config: { checks: ["true"] } });
+  const { spec } = bot.store().journal.first((await runTask()).id).event;
+  bot
+    .store()
+    .journal.append("several", { type: "job-started", spec: { ...spec, input: { ...spec.input, candidates: 2 } } });
+  scriptedProvider(bot.dir, {
+    plan: 'answer({ steps: [prompt.includes("<tried>") ? "second way" : "first way"] })',
+    implement: `write("sum.js", read("sum.js") + (prompt.includes("second way") ? "// 2\\n// 2\\n" : "// 1\\n")); ${done()}`,
+    review: `if (prompt.includes("Candidate 2")) ${judge}; else answer({ passed: true })`,
+  });
+  const job = await runTask();
+  expect(git(repo, "branch", "--list", "nightshift/*").trim()).toBe(job.branch);
+  expect(git(repo, "show", `${job.branch}:sum.js`)).toBe(`exports.sum = (a, b) => a + b;\n${ending}`);
+});
