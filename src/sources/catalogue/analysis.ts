@@ -13,8 +13,8 @@ import { challenge, checkClaims, type Examination } from "./findings/check.ts";
 import { citations, claims } from "./findings/claim.ts";
 import { checkDocument } from "./findings/document.ts";
 import { readKnown, type Said } from "./findings/known.ts";
-import { type Entry, writeEntry } from "./findings/ledger.ts";
 import { type News, publishNews, titleOf } from "./findings/publish.ts";
+import { type Entry, writeEntry } from "./findings/sheet.ts";
 import { busFactor } from "./ownership/bus-factor.ts";
 import { knowledgeSilos } from "./ownership/knowledge-silos.ts";
 import { proofInstructions } from "./proofs/instructions.ts";
@@ -31,9 +31,9 @@ const findingsAnswer = z.object({
 
 const documentAnswer = findingsAnswer
   .extend({
-    document: z.string().optional().describe("The document, in Markdown."),
+    document: z.string().optional().catch(undefined).describe("The document, in Markdown."),
     citations: citations.optional().catch(undefined).describe("One for each `path:line` in the document."),
-    findings: claims.optional(),
+    findings: claims.optional().catch(undefined),
   })
   .refine(({ document, findings }) => document !== undefined || findings, "expected a document or findings");
 type Answer = z.infer<typeof documentAnswer>;

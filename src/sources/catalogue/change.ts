@@ -4,7 +4,7 @@ import type { Repo } from "../../model/repo.ts";
 import { inert } from "../../outbound/markdown.ts";
 import { type Assignment, type Developed, describeBounds, develop, type Vetted } from "../../pipeline/develop.ts";
 import { describePlan, paragraphs, planPrompt, quoted } from "../../pipeline/prompts.ts";
-import { type Baseline, green, takeBaseline } from "../../pipeline/proof.ts";
+import { type Baseline, green, installBase, takeBaseline } from "../../pipeline/proof.ts";
 import { perform, type Recipe } from "../../pipeline/step.ts";
 import { ask } from "../../pipeline/steps/ask.ts";
 import { isSensitive } from "../../report/sensitive.ts";
@@ -58,8 +58,10 @@ export function* changeRecipe(input: TaskInput, repo: Repo): Recipe {
     const { result, claims } = latest;
     // Another try would find no more to do, or meet the same limit.
     if ("outcome" in result && ["no-changes", "error", "blocked"].includes(result.outcome)) break;
-    if (!("outcome" in result))
-      candidates.push({ head: wanted > 1 ? yield* currentHead() : "", developed: result, claims });
+    if ("outcome" in result) continue;
+    // An agent that arrives at the same change again has no other idea.
+    if (candidates.some(({ developed }) => developed.inspection.checkedTree === result.inspection.checkedTree)) break;
+    candidates.push({ head: wanted > 1 ? yield* currentHead() : "", developed: result, claims });
   }
   const { best, sensitive: isMarked } = yield* chooseBest(brief, candidates);
   // Each try was told of those before it, so what one must not say, none may.
@@ -84,8 +86,10 @@ export function* changeRecipe(input: TaskInput, repo: Repo): Recipe {
     appendix: yield* describeRest({ ...rest, claims: best.claims }),
     sensitive,
     *afterRebase(vetted) {
-      const verdict = task.proof && (yield* prove(task, answer, vetted, baseline));
-      return verdict && "ending" in verdict ? verdict.ending : undefined;
+      if (!task.proof) return undefined;
+      // The new base may have other dependencies.
+      const verdict = yield* prove(task, answer, vetted, { ...baseline, ...(yield* installBase()) });
+      return "ending" in verdict ? verdict.ending : undefined;
     },
   });
 }

@@ -3,8 +3,8 @@ import { describe, expect, test } from "vitest";
 import { fitBody } from "../../../src/outbound/markdown.ts";
 import { confirmDocument } from "../../../src/sources/catalogue/findings/document.ts";
 import { permalink } from "../../../src/sources/catalogue/findings/finder.ts";
-import { readLedger, toEntry, writeLedger } from "../../../src/sources/catalogue/findings/ledger.ts";
 import { findQuote, fingerprint, squeeze } from "../../../src/sources/catalogue/findings/locate.ts";
+import { readSheet, toEntry, writeSheet } from "../../../src/sources/catalogue/findings/sheet.ts";
 
 const seeded = { seed: 5, numRuns: 300 };
 const pieces = [
@@ -55,13 +55,13 @@ describe("findQuote", () => {
   });
 });
 
-test("a ledger reads back as it was written, and outside text forges no entry or tick", () => {
+test("a sheet reads back as it was written, and outside text forges no entry or tick", () => {
   fc.assert(
     fc.property(hostile, hostile, hostile, hostile, (title, quote, recommendation, document) => {
       const place = { id: "aaaabbbb", file: "a (b)/c`.js", line: 3, url: "https://forge.test/a#L3" };
       const entry = toEntry({ ...place, severity: "low", title: `t${title}`, quote: `q${quote}`, recommendation });
-      const body = fitBody(writeLedger({ document, open: [entry], fixed: [] }), { task: "t", job: "j" });
-      const { open, fixed } = readLedger(body.replaceAll("\n", "\r\n"));
+      const body = fitBody(writeSheet({ document, open: [entry], fixed: [] }), { task: "t", job: "j" });
+      const { open, fixed } = readSheet(body.replaceAll("\n", "\r\n"));
       expect({ open, fixed }).toMatchObject({ open: [{ ...place, title: entry.title, ticked: false }], fixed: [] });
       expect(squeeze(open[0].quote)).toBe(squeeze(entry.quote));
       expect(squeeze(open[0].detail)).toBe(squeeze(entry.detail));

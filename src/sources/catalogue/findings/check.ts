@@ -6,8 +6,8 @@ import type { Setup } from "../../../pipeline/steps/install.ts";
 import { bySeverity, type Claim, type Finding } from "./claim.ts";
 import { createFinder } from "./finder.ts";
 import { createSieve, type Known } from "./known.ts";
-import { toEntry, writeEntry } from "./ledger.ts";
 import { REDACTED } from "./locate.ts";
+import { toEntry, writeEntry } from "./sheet.ts";
 
 /** Each costs an agent's run, and the owner's attention. */
 const MOST_FINDINGS = 20;

@@ -4,7 +4,7 @@ import { paragraphs } from "../../../pipeline/prompts.ts";
 import { perform, type Recipe } from "../../../pipeline/step.ts";
 import type { Citation } from "./claim.ts";
 import { createFinder, type Finder, pathInRepo, type Sighting } from "./finder.ts";
-import { writePlace } from "./ledger.ts";
+import { writePlace } from "./sheet.ts";
 
 const LONGEST_DOCUMENT = 30_000;
 

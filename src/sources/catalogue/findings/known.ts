@@ -3,11 +3,11 @@ import { inertLine } from "../../../outbound/markdown.ts";
 import { forgeFor, perform, type Recipe } from "../../../pipeline/step.ts";
 import type { Finding } from "./claim.ts";
 import type { Finder, Sighting } from "./finder.ts";
-import { type Entry, type Ledger, readLedger } from "./ledger.ts";
+import { type Entry, readSheet, type Sheet } from "./sheet.ts";
 
 /** What a task has said before in one place: the forge, or the local reports. */
 export interface Said {
-  live?: Ledger & { url: string };
+  live?: Sheet & { url: string };
   /** The findings of closed issues. */
   dismissed: Entry[];
   /** Fingerprints that markers hold and the live entries do not: those of closed issues, and of deleted entries. */
@@ -36,10 +36,10 @@ export function readKnown(): Recipe<Known> {
 export function saidIn(offers: readonly Offer[], task: string): Said {
   const issues = offers.filter(({ kind, marker }) => kind === "issue" && marker.task === task && !marker.step);
   const issue = issues.find(({ state }) => state === "open");
-  const live = issue && { document: "", open: [], fixed: [], ...readLedger(issue.body), url: issue.url };
+  const live = issue && { document: "", open: [], fixed: [], ...readSheet(issue.body), url: issue.url };
   const ids = new Set(issues.flatMap(({ marker }) => marker.findings ?? []));
   for (const { id } of live?.open ?? []) ids.delete(id);
-  const dismissed = issues.flatMap((other) => (other === issue ? [] : (readLedger(other.body)?.open ?? [])));
+  const dismissed = issues.flatMap((other) => (other === issue ? [] : (readSheet(other.body)?.open ?? [])));
   return { live, dismissed, barred: [...ids] };
 }
 

@@ -10,8 +10,7 @@ import type { Finding } from "./claim.ts";
 import type { CheckedDocument } from "./document.ts";
 import { createFinder, type Finder } from "./finder.ts";
 import { type Known, type Said, saidIn } from "./known.ts";
-import { type Ledger, tickedOff, toEntry, writeEntry, writeLedger } from "./ledger.ts";
-import { watchForTicks } from "./watch.ts";
+import { type Sheet, tickedOff, toEntry, writeEntry, writeSheet } from "./sheet.ts";
 
 /** Below the forge's limit, because an entry that was cut off would read as one that the owner deleted. */
 const LONGEST_BODY = 55_000;
@@ -50,40 +49,39 @@ export function* publishNews(task: Task, news: News, { known, local }: { known: 
 function composer(task: Task, news: News, local: boolean): Compose {
   return async (context, offers) => {
     const said = saidIn(offers, task.id);
-    const { ledger, isChanged } = await revise(said, news, await createFinder(context));
-    if (ledger.open.length > 0) watchForTicks(context.store.state, context.job.repo);
+    const { sheet, isChanged } = await revise(said, news, await createFinder(context));
     if (!isChanged) {
-      const still = said.live && ` ${count(ledger.open.length, "finding is", "findings are")} open: ${said.live.url}`;
+      const still = said.live && ` ${count(sheet.open.length, "finding is", "findings are")} open: ${said.live.url}`;
       return { outcome: "no-findings", reason: `Nothing new to say.${still ?? ""}` };
     }
     const held = local ? undefined : await waitForRoom(context, "issue", offers);
-    const findings = [...ledger.open.map(({ id }) => id), ...said.barred, ...(news.document?.cited ?? [])];
-    return held ?? { title: titleOf(task), body: writeLedger(ledger), findings: [...new Set(findings)] };
+    const findings = [...sheet.open.map(({ id }) => id), ...said.barred, ...(news.document?.cited ?? [])];
+    return held ?? { title: titleOf(task), body: writeSheet(sheet), findings: [...new Set(findings)] };
   };
 }
 
-async function revise(said: Said, news: News, finder: Finder): Promise<{ ledger: Ledger; isChanged: boolean }> {
+async function revise(said: Said, news: News, finder: Finder): Promise<{ sheet: Sheet; isChanged: boolean }> {
   const { live = { document: "", open: [], fixed: [] }, barred } = said;
-  const ledger: Ledger = { document: live.document, open: [], fixed: [...live.fixed] };
+  const sheet: Sheet = { document: live.document, open: [], fixed: [...live.fixed] };
   for (const entry of live.open) {
     const now = news.fixed.includes(entry.id) ? undefined : await finder.follow(entry);
-    if (now) ledger.open.push({ ...entry, file: now.file, line: now.line, url: now.url });
-    else ledger.fixed.unshift(tickedOff(entry));
+    if (now) sheet.open.push({ ...entry, file: now.file, line: now.line, url: now.url });
+    else sheet.fixed.unshift(tickedOff(entry));
   }
-  let isChanged = ledger.open.length < live.open.length;
-  const adopt = (change: Partial<Ledger>): void => {
-    if (writeLedger({ ...ledger, ...change }).length > LONGEST_BODY) return;
-    Object.assign(ledger, change);
+  let isChanged = sheet.open.length < live.open.length;
+  const adopt = (change: Partial<Sheet>): void => {
+    if (writeSheet({ ...sheet, ...change }).length > LONGEST_BODY) return;
+    Object.assign(sheet, change);
     isChanged = true;
   };
 
   if (news.document && isWanted(news.document, said)) adopt({ document: news.document.markdown });
   for (const finding of news.findings) {
-    if (barred.includes(finding.id) || ledger.open.some(({ id }) => id === finding.id)) continue;
-    const fixed = ledger.fixed.filter((line) => !line.includes(`\`${finding.id}\``));
-    adopt({ open: [...ledger.open, toEntry(finding)], fixed });
+    if (barred.includes(finding.id) || sheet.open.some(({ id }) => id === finding.id)) continue;
+    const fixed = sheet.fixed.filter((line) => !line.includes(`\`${finding.id}\``));
+    adopt({ open: [...sheet.open, toEntry(finding)], fixed });
   }
-  return { ledger, isChanged };
+  return { sheet, isChanged };
 }
 
 /** A live document gives way to one that reads differently. A closed one is not followed by one on the same lines. */

@@ -5,8 +5,8 @@ import type { Recipe } from "../../../pipeline/step.ts";
 import { checkClaims } from "./check.ts";
 import type { Claim, Finding } from "./claim.ts";
 import { type Known, readKnown } from "./known.ts";
-import { toEntry, writeEntry } from "./ledger.ts";
 import { publishNews } from "./publish.ts";
+import { toEntry, writeEntry } from "./sheet.ts";
 
 // What a change task saw and did not fix.
 

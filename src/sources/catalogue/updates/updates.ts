@@ -14,7 +14,7 @@ import { type Manager, managerOf } from "./managers.ts";
 import { faultInEdit, type Outdated, readOutdated, samePackage } from "./versions.ts";
 
 export const UPDATE_INSTRUCTIONS =
-  "Edit only versions in manifests, and no lockfile. Name in `update` the packages that should move within the " +
+  "Edit only versions in manifests, and no lockfile. In every answer, name in `update` the packages that should move within the " +
   "range that they already have. The program then has the package manager write the lockfile, installs the new " +
   "versions and runs the checks on them.";
 

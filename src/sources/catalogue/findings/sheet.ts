@@ -26,7 +26,8 @@ export interface Entry extends Citation {
   ticked: boolean;
 }
 
-export interface Ledger {
+/** The body of an issue or a local report. */
+export interface Sheet {
   /** Markdown above the findings. */
   document: string;
   open: Entry[];
@@ -49,7 +50,7 @@ export function tickedOff({ id, title }: Entry): string {
   return `- [x] Fixed: ${title} (\`${id}\`)`;
 }
 
-export function writeLedger({ document, open, fixed }: Ledger): string {
+export function writeSheet({ document, open, fixed }: Sheet): string {
   const entries = open.toSorted(bySeverity).map((entry) => writeEntry(entry, entry.ticked ? "[x] " : "[ ] "));
   const advice =
     open.length > 0
@@ -76,8 +77,8 @@ export function writePlace({ file, line, url }: { file: string; line: number; ur
   return url ? `[${place}](${url})` : place;
 }
 
-/** Undefined for a body that is no ledger. A forge's editor may have changed the line ends. */
-export function readLedger(body: string): Ledger | undefined {
+/** Undefined for a body that is no sheet. A forge's editor may have changed the line ends. */
+export function readSheet(body: string): Sheet | undefined {
   const lines = body.split(/\r?\n/);
   const boundary = lines.findLastIndex((line) => line.trimEnd() === BOUNDARY);
   if (boundary < 0) return undefined;
