@@ -1,3 +1,4 @@
+import { audits } from "./audit/source.ts";
 import { fixes } from "./catalogue/findings/fix-source.ts";
 import { catalogue } from "./catalogue/source.ts";
 import { queue } from "./queue/source.ts";
@@ -5,4 +6,4 @@ import type { Source } from "./source.ts";
 import { upkeep } from "./upkeep/source.ts";
 
 /** In the order in which they are served. */
-export const SOURCES: readonly Source[] = [queue, upkeep, fixes, catalogue];
+export const SOURCES: readonly Source[] = [queue, audits, upkeep, fixes, catalogue];
