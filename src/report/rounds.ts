@@ -15,7 +15,7 @@ export interface Verdict {
 }
 
 /** The diff, as the rules saw it. */
-export interface Change {
+interface Change {
   files: { path: string; status: string; added: number; removed: number }[];
   fileCount: number;
   violations: Violation[];

@@ -16,7 +16,7 @@ import {
 } from "./rounds.ts";
 import { isSensitive } from "./sensitive.ts";
 
-export interface Moment {
+interface Moment {
   at: number;
   /** A step's key, or `started`, `parked`, `waiting`, an outcome, or a note's topic. */
   what: string;

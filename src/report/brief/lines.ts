@@ -91,7 +91,7 @@ export function jobLine({ id, repo, task, outcome, title, url, branch, reason }:
   return { text: `${shortLine(`${task} on ${repo}: ${what}`, 130)} (nightshift show ${id})`, url };
 }
 
-export function sensitiveLine(ids: readonly string[]): string {
+function sensitiveLine(ids: readonly string[]): string {
   const others = ids.length > 1 ? ", and so on" : "";
   return `${count(ids.length, "sensitive result")}, not shown here (nightshift show ${ids[0]}${others})`;
 }
