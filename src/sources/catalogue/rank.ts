@@ -16,9 +16,9 @@ const HALF_LIFE = 120 * DAY;
 const UNANSWERED_AFTER = 14 * DAY;
 
 /** A task that is less likely than this to be wanted rests, even if a slot stays empty. */
-export const LEAST_APPEAL = 0.3;
+export const LEAST_APPEAL = 0.36;
 /** The share of turns that go to a task drawn at random, since tastes change and a few verdicts can mislead. */
-const EXPLORATION = 0.1;
+const EXPLORATION = 0.07;
 
 export interface Tally {
   good: number;
