@@ -9,36 +9,35 @@ import type { Ledger, Trace } from "./trace.ts";
 const MERGES_BEST = /(^|-)(docs?|readme|ci|dead|cleanup|quality|tests?|verify)(-|$)/;
 const PRIOR = { mergesBest: 0.65, change: 0.52, analysis: 0.5, cleanLint: 0.45 };
 /** How many verdicts a prior is worth. */
-const PRIOR_WEIGHT = 2;
-/** What a verdict in another repo is worth here. */
-const ELSEWHERE = 0.5;
+const PRIOR_WEIGHT = 1.5;
 const HALF_LIFE = 120 * DAY;
 const UNANSWERED_AFTER = 14 * DAY;
 
 /** A task that is less likely than this to be wanted rests, even if a slot stays empty. */
-export const LEAST_APPEAL = 0.36;
+export const LEAST_APPEAL = 0.38;
 /** The share of turns that go to a task drawn at random, since tastes change and a few verdicts can mislead. */
-const EXPLORATION = 0.07;
+const EXPLORATION = 0.05;
 
-export interface Tally {
-  good: number;
-  bad: number;
-}
+/** The weight of a task's verdicts, and how much of that is in its favour. */
+export type Tally = Record<"here" | "elsewhere", { good: number; all: number }>;
 
 export function byCost(a: Task, b: Task): number {
   return COST_TIERS.indexOf(a.cost_tier) - COST_TIERS.indexOf(b.cost_tier);
 }
 
-/** The verdicts on each task that count in one repo: its own, and at a discount those of the others. */
+/** The verdicts on each task in one repo, and in the others. They fade with age. */
 export function tallyVerdicts(own: Ledger, all: readonly Ledger[], now: number): Map<string, Tally> {
   const tallies = new Map<string, Tally>();
   for (const ledger of all) {
     for (const trace of ledger.traces) {
       const age = Math.max(0, Math.floor((now - (trace.endedAt ?? trace.createdAt)) / DAY) * DAY);
-      const verdict = verdictOn(trace, age) * (ledger === own ? 1 : ELSEWHERE) * 0.5 ** (age / HALF_LIFE);
+      const verdict = verdictOn(trace, age) * 0.5 ** (age / HALF_LIFE);
       if (verdict === 0) continue;
-      const { good, bad } = tallies.get(trace.task) ?? { good: 0, bad: 0 };
-      tallies.set(trace.task, { good: good + Math.max(0, verdict), bad: bad + Math.max(0, -verdict) });
+      const tally = tallies.get(trace.task) ?? { here: { good: 0, all: 0 }, elsewhere: { good: 0, all: 0 } };
+      const side = ledger === own ? tally.here : tally.elsewhere;
+      side.good += Math.max(0, verdict);
+      side.all += Math.abs(verdict);
+      tallies.set(trace.task, tally);
     }
   }
   return tallies;
@@ -53,9 +52,15 @@ function verdictOn({ kind, state, ticked, answeredAt }: Trace, age: number): num
   return answeredAt === 0 && age >= UNANSWERED_AFTER ? -0.25 : 0;
 }
 
-/** The chance that the task's next offer is wanted. `runs` are its jobs in this repo, latest first. */
-export function appealOf(task: Task, runs: readonly JobSummary[], { good, bad }: Tally = { good: 0, bad: 0 }): number {
-  return (PRIOR_WEIGHT * priorOf(task, runs) + good) / (PRIOR_WEIGHT + good + bad);
+/**
+ * The chance that the task's next offer is wanted. Other repos' verdicts only set the prior for this one, so that a
+ * few of its own outweigh any number of theirs. `runs` are the task's jobs here, latest first.
+ */
+export function appealOf(task: Task, runs: readonly JobSummary[], tally: Tally | undefined): number {
+  return (tally ? [tally.elsewhere, tally.here] : []).reduce(
+    (prior, { good, all }) => (PRIOR_WEIGHT * prior + good) / (PRIOR_WEIGHT + all),
+    priorOf(task, runs),
+  );
 }
 
 function priorOf(task: Task, [last]: readonly JobSummary[]): number {

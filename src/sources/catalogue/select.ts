@@ -130,7 +130,7 @@ function* takeTurn(known: Standing, table: Table, tried: Set<string>): Asking<Ch
     }
     const work = { repo: repo.name, kind: task.output_mode, task: task.id, label: `${task.id} (planned)` };
     if (takesRoom(task, repo)) table.open.push(work);
-    const isFull = capReached({ ...work, task: "" }, table.open, { ...settings, ...table.caps }) !== undefined;
+    const isFull = capReached({ ...work, task: "" }, table.open, capsFor(settings, table)) !== undefined;
     const isLastSlot = work.kind === "pr" && isFull && silencesOver(known, table).length === 0;
     return { repo, settings, ledger, task, look, why, isLastSlot };
   }
@@ -145,6 +145,7 @@ function contenders(standing: Standing, table: Table, tried: Set<string>, settin
   const hold = forced ? undefined : heldBack(standing, table);
   if (hold) table.passedOver.push({ repo: repo.name, ...hold });
 
+  const caps = capsFor(settings, table);
   const objection = (task: Task): PassedOver | string | undefined => {
     const isAskedFor = forced || steering.next.includes(task.id);
     const wanted = { repo: repo.name, kind: task.output_mode, task: task.id };
@@ -157,14 +158,14 @@ function contenders(standing: Standing, table: Table, tried: Set<string>, settin
         ? "it already has a job"
         : undefined) ??
       standing.misfits[task.id] ??
-      (takesRoom(task, repo) ? capReached(wanted, table.open, { ...settings, ...table.caps }) : undefined) ??
+      (takesRoom(task, repo) ? capReached(wanted, table.open, caps) : undefined) ??
       (isAskedFor ? undefined : coolingDown(task, { runs: standing.runs(task.id), offered }, now)) ??
       table.unaffordable(task)
     );
   };
   return table.tasks
     .filter(({ id }) => !tried.has(id) && (!hold || steering.next.includes(id)))
-    .map((task) => ({ ...task, ...settings.tasks[task.id] }))
+    .map((task) => (task.id in settings.tasks ? { ...task, ...settings.tasks[task.id] } : task))
     .filter((task) => {
       const against = objection(task);
       const note = typeof against === "string" ? { reason: against } : against;
@@ -222,6 +223,15 @@ function inOrder(tasks: Task[], standing: Standing, ledger: Ledger, table: Table
     return [];
   });
   return [...first, ...ranked];
+}
+
+function capsFor({ max_prs_per_repo, max_issues_per_repo }: RepoSettings, { caps }: Table): Caps {
+  return {
+    max_prs_per_repo,
+    max_issues_per_repo,
+    max_open_prs: caps.max_open_prs,
+    max_open_issues: caps.max_open_issues,
+  };
 }
 
 function lastServed({ recent }: Standing): number {

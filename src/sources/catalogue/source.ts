@@ -69,7 +69,7 @@ function openSupply(demand: Demand): Supply {
       tasks: wanted,
       open: [...open, ...coming],
       taken: [...running, ...given.map(({ repo, task }) => ({ repo: repo.name, task: task.id }))],
-      caps: { max_open_prs: config.max_open_prs, max_open_issues: config.max_open_issues },
+      caps: config,
       slots: config.tasks_per_run - given.length,
       forced: order.now,
       now: clock(),

@@ -1,7 +1,7 @@
 import { settingsFor } from "../../config/load.ts";
 import { isLocalName, sameRepo } from "../../config/repo-name.ts";
 import type { RepoSettings } from "../../config/schema.ts";
-import type { Offer } from "../../forge/forge.ts";
+import type { Ci, Offer } from "../../forge/forge.ts";
 import { once } from "../../model/async.ts";
 import type { Job } from "../../model/job.ts";
 import type { Repo } from "../../model/repo.ts";
@@ -114,13 +114,10 @@ async function examine(repo: Repo, offer: Offer, round: Round): Promise<{ patien
   const jobs = round.store.jobs.list({ source: NAME, repo: repo.name, task: marker.task, limit: MAX_TRIES });
   if (jobs.some(({ state }) => state !== "ended")) return undefined;
   const forge = await round.hostedForge();
-  const [pull, comments, ci] = await Promise.all([
-    forge.getPullRequest(repo, number),
-    forge.listComments(repo, offer),
-    forge.readCi(repo, marker.head ?? repo.defaultBranch),
-  ]);
+  const [pull, comments] = await Promise.all([forge.getPullRequest(repo, number), forge.listComments(repo, offer)]);
   if (pull.state !== "open") return undefined;
-  const onBase = ci.state === "red" ? (await forge.readCi(repo, repo.defaultBranch)).failures : [];
+  const ci = await forge.readCi(repo, pull.head);
+  const onBase = ci.state === "red" ? await failuresOnBase(repo, round) : [];
   const need = diagnose({
     pull,
     marker,
@@ -137,6 +134,12 @@ async function examine(repo: Repo, offer: Offer, round: Round): Promise<{ patien
   if (left) round.passOver({ repo: repo.name, task: `${NAME} of ${marker.task}`, reason: `${url}: ${left}` });
   if (!need || "left" in need || left) return undefined;
   return { patient: { number, url, title, body, marker, branch: pull.branch, head: pull.head }, need };
+}
+
+async function failuresOnBase(repo: Repo, { workspaces, hostedForge }: Round): Promise<Ci["failures"]> {
+  const { remote } = await workspaces.mirror(repo);
+  const tip = (await remote.branches(repo.defaultBranch)).get(repo.defaultBranch);
+  return tip ? (await (await hostedForge()).readCi(repo, tip)).failures : [];
 }
 
 async function workFor(
