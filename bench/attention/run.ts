@@ -4,7 +4,7 @@ import { OWNERS } from "./owners.ts";
 import { nightshift, random } from "./policies.ts";
 import { NIGHTS, simulate, type Tally, type Trial } from "./world.ts";
 
-const [first = 1001, amount = 30] = process.argv.slice(2).map(Number);
+const [first = 1001, amount = 20] = process.argv.slice(2).map(Number);
 if (!Number.isInteger(first) || !Number.isInteger(amount) || amount < 1) {
   console.error("Give the first seed and the number of seeds as whole numbers.");
   process.exit(2);

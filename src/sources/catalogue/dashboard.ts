@@ -35,7 +35,8 @@ export async function ensureDashboard(standing: Standing, overview: Overview, de
   if (!settings.dashboard) return;
 
   const tasks = overview.tasks.filter((task) => !switchedOff(task, settings) && !undeliverable(task, repo, settings));
-  const write = async (steering: Steering): Promise<string> => {
+  const write = async (ticked: Steering): Promise<string> => {
+    const steering = { ...ticked, next: ticked.next.filter((id) => !standing.misfits[id]) };
     const paused = pausedLines({ ...standing, ledger, steering }, { ...overview, tasks }, demand.clock());
     const text = paragraphs(
       section(

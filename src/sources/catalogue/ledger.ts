@@ -18,6 +18,8 @@ const MAX_THREADS = 10;
 export interface StoredLedger extends Ledger {
   repo: Candidate;
   readAt: number;
+  /** The tasks that its dashboard asked for then. */
+  asked: string[];
 }
 
 /** Of every repo that was ever read and is still allowed. */
@@ -75,10 +77,12 @@ export async function readLedger(repo: Candidate, demand: Demand): Promise<Ledge
 
   const ledger = updateLedger(before, { offers, spoken, now: readAt });
   const dashboard = findDashboard(all, repo.name);
-  // The box to run a task is ticked only by people, and cleared once the task has run.
-  if (dashboard && readBoxes(dashboard, () => 0).next.length > 0)
+  // Only a person ticks a box, so a new tick is an answer.
+  const asked = readBoxes(dashboard, () => 0).next;
+  if (dashboard && asked.some((task) => !before?.asked.includes(task)))
     ledger.heardAt = Math.max(ledger.heardAt, dashboard.updatedAt);
-  if (!order.dryRun) store.state.set(PREFIX + repo.name, demand.outbound.redactData({ ...ledger, repo, readAt }));
+  const stored: StoredLedger = { ...ledger, repo, readAt, asked };
+  if (!order.dryRun) store.state.set(PREFIX + repo.name, demand.outbound.redactData(stored));
   return ledger;
 }
 
