@@ -3,7 +3,8 @@ import { loadConfig } from "../../config/load.ts";
 import { outsideSchedule } from "../../config/schedule.ts";
 import { describeError } from "../../model/errors.ts";
 import { openAccounts } from "../../quota/account.ts";
-import { gatherStatus } from "../../report/status.ts";
+import { gatherStatus, liveJob } from "../../report/status.ts";
+import { shortLine } from "../../report/text.ts";
 import { readInstallation, TICK_NAME } from "../../setup/installation.ts";
 import { measureLoad } from "../../shift/load.ts";
 import { pauseReason } from "../../shift/steering.ts";
@@ -11,18 +12,26 @@ import { heldSince } from "../../store/lock.ts";
 import { openStore, type Store } from "../../store/store.ts";
 import type { DefineCommand } from "../command.ts";
 import { type Standing, standingOf, toJson } from "../quota-view.ts";
-import { withIsoTimes } from "./job-view.ts";
+import { findJob, ID_HELP } from "./find-job.ts";
+import { historyTable, withIsoTimes } from "./job-view.ts";
 import { describeStatus } from "./status-view.ts";
 
 export const statusCommand: DefineCommand = (command, terminal) => {
   command
+    .argument("[id]", `only this job: ${ID_HELP}`)
     .option("--all", "cut no list short, and add the jobs of the last 24 hours")
     .option("--json", "print JSON")
-    .action(({ all = false, json }: { all?: boolean; json?: boolean }) => {
+    .action((typed: string | undefined, { all = false, json }: { all?: boolean; json?: boolean }) => {
       const home = findHome(terminal.env);
       const store = openStore(home, Date.now);
       const now = Date.now();
       const shiftSince = heldSince(home.lock);
+      if (typed !== undefined) {
+        const job = liveJob(findJob(store, typed), shiftSince);
+        if (json) return terminal.printJson(withIsoTimes(job));
+        const detail = job.state === "running" ? job.step : job.url && job.reason;
+        return terminal.print([historyTable([job]), detail && shortLine(detail, 500)].filter(Boolean).join("\n"));
+      }
       const status = {
         scheduler: readInstallation(home, TICK_NAME)?.scheduler ?? null,
         paused: pauseReason(store.state, now) ?? null,

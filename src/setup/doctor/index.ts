@@ -4,6 +4,7 @@ import { manageService, openScheduledContext, TICK } from "../service.ts";
 import { checkProviders, checkRepos, checkSecrets } from "./accounts.ts";
 import { type Check, type Diagnosis, diagnose, type Patient } from "./check.ts";
 import { checkDisk, checkGit, checkNode, checkSandbox, checkSchedule } from "./machine.ts";
+import { checkWatched } from "./watched.ts";
 
 const CHECKS: readonly Check[] = [
   checkNode,
@@ -12,6 +13,7 @@ const CHECKS: readonly Check[] = [
   checkSecrets,
   checkProviders,
   checkRepos,
+  checkWatched,
   checkDisk,
   checkSchedule,
 ];

@@ -1,4 +1,4 @@
-import { settingsFor } from "../../config/load.ts";
+import { settingsFor, watchedRepos } from "../../config/load.ts";
 import { isLocalName } from "../../config/repo-name.ts";
 import type { Task } from "../../config/task-schema.ts";
 import { once } from "../../model/async.ts";
@@ -148,7 +148,8 @@ function openSupply(demand: Demand): Supply {
       if (order.task) await load();
       if (!order.repo && config.repos.length + config.owners.length === 0) {
         const remedy = `Add \`owners\` or \`repos\` to ${demand.home.config}, or pass --repo.`;
-        demand.passOver({ reason: `No repo is configured. ${remedy}` });
+        if (order.task || watchedRepos(config).length === 0)
+          demand.passOver({ reason: `No repo is configured. ${remedy}` });
         return undefined;
       }
       const work = await nextJob();

@@ -1,6 +1,6 @@
 import type { Ending } from "../../../model/job.ts";
 import type { Rejection } from "../../../pipeline/develop.ts";
-import { detectProject } from "../../../pipeline/projects/index.ts";
+import { type Command, detectProject } from "../../../pipeline/projects/index.ts";
 import { declaredDependencies, isLockfile, isManifest } from "../../../pipeline/projects/manifests.ts";
 import { paragraphs, quoted } from "../../../pipeline/prompts.ts";
 import { type Baseline, green } from "../../../pipeline/proof.ts";
@@ -8,6 +8,7 @@ import { textOf } from "../../../pipeline/rules/rule.ts";
 import { perform, type Recipe } from "../../../pipeline/step.ts";
 import { runCommands } from "../../../pipeline/steps/commands.ts";
 import type { Run } from "../../../pipeline/steps/execute.ts";
+import type { Setup } from "../../../pipeline/steps/install.ts";
 import { keepOnly } from "../proofs/trees.ts";
 import { unproven } from "../proofs/verdict.ts";
 import { type Manager, managerOf } from "./managers.ts";
@@ -29,21 +30,9 @@ export function* findOutdated({ setup, installation }: Baseline): Recipe<Availab
   const failed = (run: Run): Ending => ({ outcome: "error", reason: `${run.name} failed: ${lastWords(run)}` });
   const broken = installation?.runs.find((run) => !green(run));
   if (broken) return failed(broken);
-  const project = yield* perform({
-    name: "package-managers",
-    async perform(context) {
-      const workspace = await context.workspace();
-      const base = await workspace.snapshot(workspace.position().base);
-      const { stacks, dependencies, install } = await detectProject(base, context.hasTool);
-      const viaCorepack = install.some(({ argv }) => argv[0] === "corepack");
-      return { stacks, dependencies, viaCorepack, rootFiles: base.paths.filter((path) => !path.includes("/")) };
-    },
-  });
-
+  const project = yield* findManagers();
   const available: Available[] = [];
-  for (const stack of project.stacks) {
-    const manager = managerOf(stack, project.rootFiles, project.viaCorepack ? ["corepack", stack] : [stack]);
-    if (!manager) continue;
+  for (const manager of project.managers) {
     const [run] = yield* runCommands({
       name: "outdated",
       commands: [manager.list],
@@ -58,6 +47,25 @@ export function* findOutdated({ setup, installation }: Baseline): Recipe<Availab
     if (packages.length > 0) available.push({ manager, packages });
   }
   return available;
+}
+
+/** The base's package managers, and the dependencies that it declares. */
+export function* findManagers(): Recipe<{ managers: Manager[]; dependencies: readonly string[] }> {
+  const project = yield* perform({
+    name: "package-managers",
+    async perform(context) {
+      const workspace = await context.workspace();
+      const base = await workspace.snapshot(workspace.position().base);
+      const { stacks, dependencies, install } = await detectProject(base, context.hasTool);
+      const viaCorepack = install.some(({ argv }) => argv[0] === "corepack");
+      return { stacks, dependencies, viaCorepack, rootFiles: base.paths.filter((path) => !path.includes("/")) };
+    },
+  });
+
+  const managers = project.stacks.flatMap(
+    (stack) => managerOf(stack, project.rootFiles, project.viaCorepack ? ["corepack", stack] : [stack]) ?? [],
+  );
+  return { managers, dependencies: project.dependencies };
 }
 
 export function describeOutdated(available: readonly Available[]): string {
@@ -96,6 +104,10 @@ export function* refreshLockfiles(
     const chosen = packages.filter(({ name }) => wanted.some((other) => samePackage(other, name)));
     return isEdited || chosen.length > 0 ? manager.refresh(chosen) : [];
   });
+  return yield* writeLockfiles(commands, setup);
+}
+
+export function* writeLockfiles(commands: readonly Command[], setup: Setup): Recipe<Rejection | undefined> {
   const runs = yield* runCommands({ name: "lock", commands, setup, on: "head", registries: true, keepAs: "lock" });
   const failure = runs.find((run) => !green(run));
   return (
