@@ -6,7 +6,21 @@ import { makeRepo } from "../../test/support/git.ts";
 import { type Bot, bareNode, createBot, expectJobs, ms, type Row, race, scratch, shellAgent } from "./rig.ts";
 
 const JOBS = 100_000;
-const COMMANDS = ["--version", "status", "brief", "show ID", "history", "stats", "logs", "report", "quota", "list-tasks", "plan list", "dry-run", "verify"];
+const COMMANDS = [
+  "--version",
+  "status",
+  "brief",
+  "show ID",
+  "history",
+  "stats",
+  "logs",
+  "report",
+  "quota",
+  "list-tasks",
+  "plan list",
+  "dry-run",
+  "verify",
+];
 
 /** Each command on a store with one job, and on one with 100,000 more over three years. */
 export async function commands(): Promise<Row[]> {
@@ -21,7 +35,10 @@ export async function commands(): Promise<Row[]> {
 
   const rows: Row[] = [];
   for (const command of COMMANDS) {
-    const on = ({ bot, id }: typeof small) => () => bot.run(...command.replace("ID", id).split(" "));
+    const on =
+      ({ bot, id }: typeof small) =>
+      () =>
+        bot.run(...command.replace("ID", id).split(" "));
     const times = await race(command === "verify" ? 3 : 9, { node: bareNode, small: on(small), large: on(large) });
     const measured = `${ms(times.small)}; ${ms(times.large)} with 100,000 jobs (${(times.large / times.small).toFixed(2)}x)`;
     rows.push([`\`${command}\``, measured, `${(times.small / times.node).toFixed(1)}x \`node -e 0\``]);
@@ -39,7 +56,14 @@ function fill(bot: Bot, served: string): void {
       now = Math.round(Date.now() - (1 - n / JOBS) * 1095 * DAY);
       const [job, name] = [`old${n}`, n % 30 === 0 ? served : `octocat/repo-${n % 30}`];
       const repo = { name, local: name === served, defaultBranch: "main", cloneUrl: name, isPrivate: false };
-      const spec = { source: "catalogue", repo, task: tasks[n % tasks.length] ?? "", maxTokens: 1e6, assumedTokens: 5e4, input: {} };
+      const spec = {
+        source: "catalogue",
+        repo,
+        task: tasks[n % tasks.length] ?? "",
+        maxTokens: 1e6,
+        assumedTokens: 5e4,
+        input: {},
+      };
       journal.append(job, { type: "job-started", spec });
       journal.append(job, { type: "spent", provider: "budget", tokens: 40_000, estimated: false });
       spend.add({ provider: "budget", job, tokens: 40_000, at: now });

@@ -43,15 +43,22 @@ export async function largeRepo(): Promise<Row[]> {
   execFileSync("git", ["-C", source, "fast-import", "--quiet"], { input });
   const site = await startGitHub();
   await site.addRepo("octocat/large", { from: source });
-  const bot = createBot({ repos: "octocat/large", forge: { api_url: site.apiUrl }, providers: [shellAgent()], checks: [] }, site.env);
+  const bot = createBot(
+    { repos: "octocat/large", forge: { api_url: site.apiUrl }, providers: [shellAgent()], checks: [] },
+    site.env,
+  );
   const runJob = async (): Promise<string> => {
     const [id = ""] = await expectJobs(bot.run(...ONE_TASK), 1, "pr");
-    for (const { number, state } of await site.owner.items("octocat/large")) if (state === "open") await site.owner.close("octocat/large", number);
+    for (const { number, state } of await site.owner.items("octocat/large"))
+      if (state === "open") await site.owner.close("octocat/large", number);
     return id;
   };
   await runJob();
 
-  const packs = (): string[] => readdirSync(join(bot.home, "mirrors"), { recursive: true }).map(String).filter((path) => path.includes("objects/"));
+  const packs = (): string[] =>
+    readdirSync(join(bot.home, "mirrors"), { recursive: true })
+      .map(String)
+      .filter((path) => path.includes("objects/"));
   const stored = packs().length;
   const store = openStore(findHome({ NIGHTSHIFT_HOME: bot.home }), Date.now);
   const setUps: number[] = [];
@@ -61,7 +68,8 @@ export async function largeRepo(): Promise<Row[]> {
         const dir = scratch();
         mkdirSync(join(dir, "tree"));
         const env = { GIT_INDEX_FILE: join(dir, "index"), GIT_CONFIG_GLOBAL: "/dev/null" };
-        return () => execa("git", ["--git-dir", source, "--work-tree", join(dir, "tree"), "checkout", "-qf", "main"], { env });
+        return () =>
+          execa("git", ["--git-dir", source, "--work-tree", join(dir, "tree"), "checkout", "-qf", "main"], { env });
       },
     },
     async job() {
@@ -73,7 +81,10 @@ export async function largeRepo(): Promise<Row[]> {
   });
   await site.stop();
   return [
-    [`A later job on 50,000 files: set-up and one collection, ${packs().length - stored} objects fetched`, ...against(median(setUps), times.checkout, "`git checkout`")],
+    [
+      `A later job on 50,000 files: set-up and one collection, ${packs().length - stored} objects fetched`,
+      ...against(median(setUps), times.checkout, "`git checkout`"),
+    ],
     ["The same job from the command to its pull request", ...against(times.job, times.checkout, "`git checkout`")],
   ];
 }
@@ -81,12 +92,24 @@ export async function largeRepo(): Promise<Row[]> {
 export async function lanes(): Promise<Row[]> {
   const inLanes = (max_parallel: number) => ({
     prepare() {
-      const bot = createBot({ repos: smallRepos(4), providers: [shellAgent("sleep 3")], checks: ["true"], tasks_per_run: 4, max_parallel });
+      const bot = createBot({
+        repos: smallRepos(4),
+        providers: [shellAgent("sleep 3")],
+        checks: ["true"],
+        tasks_per_run: 4,
+        max_parallel,
+      });
       return () => expectJobs(bot.run(...ONE_TASK), 4, "branch");
     },
   });
   const { one, four } = await race(1, { one: inLanes(1), four: inLanes(4) });
-  return [["Four jobs in four lanes, with agents that wait 3 s a step", `${ms(four)} (${(one / four).toFixed(2)} times as fast)`, `one lane: ${ms(one)}`]];
+  return [
+    [
+      "Four jobs in four lanes, with agents that wait 3 s a step",
+      `${ms(four)} (${(one / four).toFixed(2)} times as fast)`,
+      `one lane: ${ms(one)}`,
+    ],
+  ];
 }
 
 /** Linux only: it reads the kernel's high-water mark of our own process. */
@@ -95,7 +118,13 @@ export async function memory(): Promise<Row[]> {
   const floods = { "100-byte lines": `yes ${"x".repeat(99)}`, "one line": "tr '\\0' x < /dev/zero" };
   for (const [shape, flood] of Object.entries(floods)) {
     const agent = shellAgent(`[ $NIGHTSHIFT_STEP = plan ] && ${flood} | head -c 1000000000; echo`);
-    const run = createBot({ repos: smallRepos(4), providers: [agent], checks: ["true"], tasks_per_run: 4, max_parallel: 4 }).run(...ONE_TASK);
+    const run = createBot({
+      repos: smallRepos(4),
+      providers: [agent],
+      checks: ["true"],
+      tasks_per_run: 4,
+      max_parallel: 4,
+    }).run(...ONE_TASK);
     let peak = 0;
     const watch = setInterval(() => {
       if (run.exitCode !== null) return;

@@ -26,7 +26,11 @@ export function createBot(config: object, env: Record<string, string> = {}): Bot
   const home = join(HOME, ".nightshift");
   mkdirSync(home);
   writeFileSync(join(home, "config.yaml"), JSON.stringify(config));
-  const options = { cwd: HOME, env: { PATH, HOME, DBUS_SYSTEM_BUS_ADDRESS: "unix:path=/dev/null", ...env }, extendEnv: false };
+  const options = {
+    cwd: HOME,
+    env: { PATH, HOME, DBUS_SYSTEM_BUS_ADDRESS: "unix:path=/dev/null", ...env },
+    extendEnv: false,
+  };
   return { home, run: (...args) => execa(process.execPath, [CLI, ...args], { ...options, stdin: "ignore" }) };
 }
 
@@ -38,8 +42,15 @@ export function bareNode(): Promise<unknown> {
 type Case = (() => Promise<unknown>) | { prepare(): () => Promise<unknown> };
 
 /** The median milliseconds of each case. They take turns, so that a busy moment hits all alike. */
-export async function race<Name extends string>(rounds: number, cases: Record<Name, Case>): Promise<Record<Name, number>> {
-  const entries = (Object.entries(cases) as [Name, Case][]).map(([name, each]) => ({ name, each, times: [] as number[] }));
+export async function race<Name extends string>(
+  rounds: number,
+  cases: Record<Name, Case>,
+): Promise<Record<Name, number>> {
+  const entries = (Object.entries(cases) as [Name, Case][]).map(([name, each]) => ({
+    name,
+    each,
+    times: [] as number[],
+  }));
   for (let round = 0; round < rounds; round++) {
     for (const { each, times } of entries) {
       const work = "prepare" in each ? each.prepare() : each;
@@ -86,6 +97,7 @@ esac
 export async function expectJobs(run: ResultPromise<object>, amount: number, outcome: string): Promise<string[]> {
   const { stdout } = await run;
   const { jobs }: { jobs: { id: string; outcome: string }[] } = JSON.parse(String(stdout));
-  if (jobs.length !== amount || jobs.some((job) => job.outcome !== outcome)) throw new Error(`Unexpected result: ${stdout}`);
+  if (jobs.length !== amount || jobs.some((job) => job.outcome !== outcome))
+    throw new Error(`Unexpected result: ${stdout}`);
   return jobs.map(({ id }) => id);
 }

@@ -37,8 +37,14 @@ export async function ticks(): Promise<Row[]> {
   });
   server.close();
   return [
-    [`A tick with nothing due, ${requests["/idle"] / ROUNDS} requests`, ...against(times.idle, times.node, "`node -e 0`")],
-    [`A tick that reads quota and skips, ${requests["/reading"] / ROUNDS} request`, ...against(times.reading, times.node, "`node -e 0`")],
+    [
+      `A tick with nothing due, ${requests["/idle"] / ROUNDS} requests`,
+      ...against(times.idle, times.node, "`node -e 0`"),
+    ],
+    [
+      `A tick that reads quota and skips, ${requests["/reading"] / ROUNDS} request`,
+      ...against(times.reading, times.node, "`node -e 0`"),
+    ],
   ];
 }
 

@@ -22,6 +22,7 @@ const INSTALLERS = {
   gitea: () => fromConda("gitea", "gitea"),
   go: () => fromConda("go-nocgo", "go"),
   cargo: () => fromConda("rust", "cargo"),
+  actionlint: () => fromConda("actionlint", "actionlint"),
   chromium: () => fromDebian("chromium"),
 };
 

@@ -19,6 +19,8 @@ export function findParts() {
     chromium: tool("chromium"),
     go: tool("go"),
     cargo: tool("cargo"),
+    actionlint: tool("actionlint"),
+    validators: inFolder(join(AGENT_CLI_DIR, "../kubernetes-models"), "package.json"),
     bwrap: tool("bwrap"),
     gitea: tool("gitea"),
     openapi: inFolder(join(AGENT_CLI_DIR, "../@octokit/openapi/generated"), "api.github.com.json"),
