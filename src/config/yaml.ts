@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import { Composer, type CST, Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Parser, visit } from "yaml";
 import type { z } from "zod";
 import { describeError, NightshiftError } from "../model/errors.ts";
 import { explainIssue } from "./messages.ts";
@@ -18,12 +18,15 @@ export function readTextFile(file: string): string {
 export function parseYaml<Schema extends z.ZodType>(source: string, schema: Schema, file: string): z.output<Schema> {
   const lineCounter = new LineCounter();
   const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line || 1}`;
-  const document = parseDocument(source, {
-    lineCounter,
+  const composer = new Composer({
     merge: true,
-    prettyErrors: false,
     uniqueKeys: (a, b) => isScalar(a) && isScalar(b) && normalKey(a.value) === normalKey(b.value),
   });
+  const documents = [...composer.compose(tokensOf(source, lineCounter, at))];
+  const [document = new Document(null), second] = documents.filter(
+    ({ contents, errors }) => !isEmpty(contents) || errors.length > 0,
+  );
+  if (second) throw badFile([`${at(second.range[0])}: a second document starts here; remove the "---"`]);
   const [syntax] = document.errors;
   if (syntax) throw badFile([`${at(syntax.pos[0])}: ${syntax.message}`]);
   tidy(document, at);
@@ -39,6 +42,23 @@ export function parseYaml<Schema extends z.ZodType>(source: string, schema: Sche
   );
 }
 
+/** Stops at the first level too many, since a deeper file could take minutes to read or overflow the stack. */
+function* tokensOf(source: string, lines: LineCounter, at: (offset: number) => string): Generator<CST.Token> {
+  const parser = new Parser(lines.addNewLine);
+  lines.addNewLine(0);
+  for (const lexeme of new Lexer().lex(source)) {
+    yield* parser.next(lexeme);
+    // The document and the innermost value are on the stack too.
+    if (parser.stack.length > MAX_DEPTH + 2)
+      throw badFile([`${at(parser.offset)}: nested deeper than the limit of ${MAX_DEPTH} levels`]);
+  }
+  yield* parser.end();
+}
+
+function isEmpty(node: unknown): boolean {
+  return node === null || (isScalar(node) && node.value === null);
+}
+
 function badFile(faults: string[]): NightshiftError {
   return new NightshiftError({ code: "bad-file", reach: "usage", cause: faults.slice(0, 10).join("\n"), remedy: "" });
 }
@@ -50,12 +70,7 @@ function normalKey(key: unknown): unknown {
 
 /** An empty key or list entry reads as an absent one. */
 function tidy(document: Document, at: (offset: number) => string): void {
-  const isEmpty = (node: unknown): boolean => node === null || (isScalar(node) && node.value === null);
   visit(document, {
-    Collection(_, node, ancestors) {
-      if (ancestors.filter(isNode).length < MAX_DEPTH) return;
-      throw badFile([`${at(node.range?.[0] ?? 0)}: nested deeper than the limit of ${MAX_DEPTH} levels`]);
-    },
     Alias(_, node) {
       if (node.resolve(document)) return;
       throw badFile([`${at(node.range?.[0] ?? 0)}: a value that starts with * needs quotes: "*${node.source}"`]);
