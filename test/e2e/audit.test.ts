@@ -212,7 +212,7 @@ test("a manifest's audit loop is queued, and importing it again does not repeat 
   const manifest = join(repo, "NIGHT_SHIFT_MANIFEST.yaml");
   writeFileSync(manifest, "audit_loop: { spec_path: SPEC.md, score_threshold: 8, dimensions: [fit] }\n");
   const { audit } = await bot.json("plan", "import", manifest);
-  expect((await bot.json("run", "--now", "--plans")).jobs).toMatchObject([{ task: audit, outcome: "no-changes" }]);
+  expect((await bot.json("run", "--now", "--plans")).jobs).toMatchObject([{ task: audit.id, outcome: "no-changes" }]);
   await bot.json("plan", "import", manifest);
   expect(await bot.json("audit", "--list")).toEqual([]);
 });

@@ -95,7 +95,9 @@ test("a flight goes from red to green, is exported, and leaves the user's git di
   expect(everything).not.toContain("hunter2");
   expect(everything).not.toContain(bot.dir);
   expect(readFileSync(join(exported, "report.html"), "utf8")).not.toContain("<b>it</b>");
-  expect((await flight("report")).stdout).toMatch(/Near misses[\s\S]*Not proven|Not proven[\s\S]*Near misses/);
+  expect((await flight("report")).stdout).toMatch(
+    /^# Proven: [\s\S]*## Not proven[\s\S]*## Near misses[\s\S]*## Trend/,
+  );
   expect(gitFiles()).toEqual(before);
   expect((await bot.run("verify")).exitCode).toBe(0);
 
@@ -112,13 +114,14 @@ test("a receipt goes stale with any change to the files, and counts only for its
 
   makeRepo(join(repo, "nested"), { "inner.txt": "one" });
   const odd = Buffer.concat([Buffer.from(`${repo}/`), Buffer.from([0xff])]);
-  write({ "state.txt": "ready\n" });
+  write({ "state.txt": "ready\n", ".gitattributes": "* text=auto eol=lf\n" });
   await flight("check");
   expect((await gate()).exitCode).toBe(0);
   git(repo, "update-index", "--assume-unchanged", "state.txt");
   const trees = [(await gate()).tree];
   for (const change of [
-    () => write({ "state.txt": "READY\n" }),
+    () => write({ "state.txt": "ready\r\n" }),
+    () => write({ "state.txt": "READY\r\n" }),
     () => write({ "nested/inner.txt": "two" }),
     () => writeFileSync(odd, "not UTF-8"),
     () => {
@@ -212,6 +215,17 @@ test("drift is flagged, and three checkpoints with no gain stop new work", async
     stderr: expect.stringContaining("STOP"),
   });
   expect(existsSync(join(repo, "more"))).toBe(false);
+});
+
+test("a checkpoint that is due and not given is recorded with no progress", async () => {
+  const { bot, flight, gate } = await started();
+  const { id } = await gate();
+  const { journal } = bot.store();
+  for (let step = 0; step < 7; step++) journal.append(id, gateNote({ kind: "work", summary: "Edit", files: [] }));
+  const eighth = await flight("run", "--", "echo", "--", "--help");
+  expect(eighth).toMatchObject({ stdout: "-- --help", stderr: expect.stringContaining("A checkpoint is due") });
+  await flight("step", "Ninth");
+  expect(await gate()).toMatchObject({ checkpointDue: false, trend: [{ percent: 0 }] });
 });
 
 test("an interrupted criterion proves nothing, even if it exits 0", async () => {
