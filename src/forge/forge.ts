@@ -121,7 +121,7 @@ export interface Threads {
   /** Undefined when there is none, or it was deleted or moved to another repo. */
   getItem(repo: Repo, number: number): Promise<Item | undefined>;
   /** Open issues, without pull requests. */
-  listLabelledIssues(repo: Repo, label: string): Promise<Item[]>;
+  listLabelledIssues(repo: Pick<Repo, "name">, label: string): Promise<Item[]>;
   listOpenIssues(repo: Repo): Promise<Item[]>;
   /** Oldest first. For a pull request, with its submitted reviews and their line comments. */
   listComments(repo: Repo, item: Pick<Item, "kind" | "number">): Promise<Comment[]>;

@@ -15,7 +15,7 @@ const VERDICTS: Record<string, Comment["verdict"]> = {
 
 export function createThreads(session: Session, kind: ForgeKind): Threads {
   const { api, list, viewer } = session;
-  async function listOpenIssues(repo: Repo, filter: { labels?: string } = {}): Promise<Item[]> {
+  async function listOpenIssues(repo: Pick<Repo, "name">, filter: { labels?: string } = {}): Promise<Item[]> {
     const found = await list.all<RawItem>(`GET ${ISSUES}`, { ...at(repo), state: "open", ...filter }, POLL);
     return found.map((raw) => toItem(repo.name, raw)).filter((item) => item.kind === "issue");
   }

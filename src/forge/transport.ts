@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { Env } from "../config/home.ts";
 import { connectThrough, proxiesOf } from "../outbound/http.ts";
 import { unreachable, wrongAddress } from "./failures.ts";
@@ -11,6 +12,8 @@ export async function createTransport(options: {
 }): Promise<(url: string, init: RequestInit) => Promise<Response>> {
   const { apiUrl, signal, timeoutMs } = options;
   const send = await proxiedFetch(options.env, timeoutMs);
+  // Each request in flight listens, and Node would print a warning at the eleventh.
+  if (signal) setMaxListeners(0, signal);
   return async (url, init) => {
     const { origin } = new URL(url);
     if (origin !== apiUrl.origin)
