@@ -5,12 +5,12 @@ import type { JobSummary } from "../../model/job.ts";
 import type { Repo } from "../../model/repo.ts";
 import { DAY } from "../../model/time.ts";
 import type { Services } from "../../pipeline/step.ts";
+import { LEDGER_PREFIX } from "../../report/fates.ts";
 import type { Demand } from "../source.ts";
 import { findDashboard, readBoxes } from "./boxes.ts";
 import { type Candidate, isAllowed } from "./discover.ts";
 import { isReport, type Ledger, updateLedger } from "./trace.ts";
 
-const PREFIX = "ledger:";
 const MAX_TRACES = 200;
 /** The most threads that one reading of a repo looks into. */
 const MAX_THREADS = 10;
@@ -24,7 +24,7 @@ export interface StoredLedger extends Ledger {
 
 /** Of every repo that was ever read and is still allowed. */
 export function storedLedgers({ store, config }: Services): StoredLedger[] {
-  const ledgers = store.state.list<StoredLedger>(PREFIX).map(({ value }) => value);
+  const ledgers = store.state.list<StoredLedger>(LEDGER_PREFIX).map(({ value }) => value);
   return ledgers.filter(({ repo }) => isAllowed(repo.name, config));
 }
 
@@ -55,7 +55,7 @@ export function isStale({ repo, readAt, traces }: StoredLedger, open: readonly O
 export async function readLedger(repo: Candidate, demand: Demand): Promise<Ledger> {
   const { store, order, clock } = demand;
   const readAt = clock();
-  const before = store.state.get<StoredLedger>(PREFIX + repo.name);
+  const before = store.state.get<StoredLedger>(LEDGER_PREFIX + repo.name);
   const forge = repo.local ? undefined : await demand.hostedForge();
   const all = (await Promise.all([forge?.listOffers(repo) ?? [], demand.localForge.listOffers(repo)])).flat();
   const offers = catalogueOffers(all, demand)
@@ -82,7 +82,7 @@ export async function readLedger(repo: Candidate, demand: Demand): Promise<Ledge
   if (dashboard && asked.some((task) => !before?.asked.includes(task)))
     ledger.heardAt = Math.max(ledger.heardAt, dashboard.updatedAt);
   const stored: StoredLedger = { ...ledger, repo, readAt, asked };
-  if (!order.dryRun) store.state.set(PREFIX + repo.name, demand.outbound.redactData(stored));
+  if (!order.dryRun) store.state.set(LEDGER_PREFIX + repo.name, demand.outbound.redactData(stored));
   return ledger;
 }
 
