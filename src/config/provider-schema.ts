@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { httpUrl, list, oneOf, percent, text, whole } from "./values.ts";
+import { flag, httpUrl, list, oneOf, percent, text, whole } from "./values.ts";
 
 const CLI_NAMES = ["claude", "codex", "opencode", "copilot"] as const;
 export type CliName = (typeof CLI_NAMES)[number];
@@ -90,6 +90,11 @@ const byKind = z.discriminatedUnion("kind", [
     model: model.default("glm-5.1"),
     key_env: keyEnv.default("GLM_API_KEY"),
     api_url: httpUrl.default("https://api.z.ai").describe("Use https://open.bigmodel.cn for a mainland account."),
+    personal_plan: flag
+      .default(false)
+      .describe(
+        "The key is a personal plan's, which stops at its limit. Leave it off for a Team plan, which can bill.",
+      ),
   }),
   z.strictObject({
     kind: kind("claude", "A Claude subscription."),

@@ -12,13 +12,15 @@ import { createMeter, type Meter } from "./meter.ts";
 import { DEFAULT_SETTINGS, observe } from "./planner/index.ts";
 import { judgeBudget } from "./providers/budget.ts";
 import { openProvider } from "./providers/index.ts";
-import { ceilingsOf, judge, NO_READING, skip, soleModel, type Verdict } from "./verdict.ts";
+import { ceilingsOf, judge, lanesOf, NO_READING, skip, soleModel, type Verdict } from "./verdict.ts";
 
 export type { Verdict } from "./verdict.ts";
 
 export interface Load {
   /** How many tokens one tick can turn into work. */
   tokensPerTick?: number;
+  /** The share of ticks with quota on offer that find work. */
+  uptake?: number;
   /** The most that one step may cost. */
   stepTokens?: number;
   /** What running steps of all lanes have spent on this account that is not yet in the store. */
@@ -33,6 +35,8 @@ export interface Account {
   ask(claim: Claim, load?: Load): Promise<Verdict>;
   /** The verdict as of the last reading, with no request. */
   recall(claim: Claim, load?: Load): Verdict;
+  /** Reads the quota in the middle of a step. Returns a reason when all agents on this account must end now. */
+  glance(load?: Load): Promise<string | undefined>;
   /** Takes in what a running agent saw. Returns a reason when all agents on this account must end now. */
   report(signal: QuotaSignal): string | undefined;
   /** Lifts the stops that wait for the owner, and says whether there was one. */
@@ -59,13 +63,15 @@ function openAccount(provider: ProviderConfig, parts: AccountParts): Account {
   const name = provider.name ?? provider.kind;
   const memory = openMemory(store.state, name);
   const spentSince = (at: number, load: Load): number => store.spend.since(name, at) + (load.unrecordedTokens ?? 0);
+  const maxLanes = lanesOf(provider, config.max_parallel);
   let meter: Meter | undefined;
+  let glances = 0;
   /** Not stored, so that the next tick tries a mended login. */
   let refusedLogin: NightshiftError | undefined;
 
   function onReading({ reading, botTokens }: Measurement): void {
     store.readings.add(name, reading);
-    if (!besideShift) memory.habits.set(observe(memory.habits.get(), reading, botTokens));
+    if (!besideShift && glances === 0) memory.habits.set(observe(memory.habits.get(), reading, botTokens));
   }
 
   function byBudget(tokensPerDay: number, load: Load): Verdict {
@@ -73,7 +79,7 @@ function openAccount(provider: ProviderConfig, parts: AccountParts): Account {
       tokensPerDay,
       spent: spentSince(clock() - DAY, load),
       ceilingPercent: typeof provider.ceiling_percent === "number" ? provider.ceiling_percent : 100,
-      maxLanes: config.max_parallel,
+      maxLanes,
       stepTokens: load.stepTokens,
     };
     return { ...NO_READING, ...judgeBudget(budget, clock()) };
@@ -107,10 +113,12 @@ function openAccount(provider: ProviderConfig, parts: AccountParts): Account {
     const settings = {
       ...DEFAULT_SETTINGS,
       reservePercent: config.budget_reserve_percent,
-      maxLanes: config.max_parallel,
+      maxLanes,
       ceilings: ceilingsOf(provider, given.measurement.reading),
       model: soleModel(provider),
+      cannotBill: provider.kind === "zai" && provider.personal_plan,
       tokensPerTick: load.tokensPerTick ?? DEFAULT_SETTINGS.tokensPerTick,
+      uptake: load.uptake ?? DEFAULT_SETTINGS.uptake,
       stepTokens: load.stepTokens ?? DEFAULT_SETTINGS.stepTokens,
     };
     return judge({ ...given, habits: memory.habits.get(), settings });
@@ -134,6 +142,14 @@ function openAccount(provider: ProviderConfig, parts: AccountParts): Account {
     if (!measurement) return unlessHeld(skip(NO_READING, "Quota has not been read yet"));
     const { botTokens, reading } = measurement;
     return unlessHeld(weigh({ measurement, botTokens, claim, now: reading.at }, load));
+  }
+
+  async function glance(load: Load = {}): Promise<string | undefined> {
+    if (provider.kind === "budget") return undefined;
+    // What the step has spent may not be counted yet, and must not be learned as the owner's.
+    glances++;
+    const { reading, lanes, reason } = await byReading("now", load).finally(() => glances--);
+    return reading && lanes === 0 ? reason : undefined;
   }
 
   function report(signal: QuotaSignal): string | undefined {
@@ -162,5 +178,5 @@ function openAccount(provider: ProviderConfig, parts: AccountParts): Account {
     return timed.length < holds.length;
   }
 
-  return { name, provider, ask, recall, report, unblock };
+  return { name, provider, ask, glance, recall, report, unblock };
 }

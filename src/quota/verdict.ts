@@ -19,6 +19,7 @@ export interface Verdict extends Plan {
 export const NO_READING: Readonly<Verdict> = {
   lanes: 0,
   tokens: 0,
+  unbilledTokens: null,
   until: null,
   reason: "",
   outlook: [],
@@ -55,10 +56,23 @@ export function judge({ measurement, botTokens, habits, claim, settings, now }: 
 
   const unseen = botTokens - measurement.botTokens;
   if (verdict.lanes === 0 || unseen <= 0) return verdict;
-  // Until a token's cost is known, an account that might bill gets one step's worth on each reading.
-  const room = verdict.tokens ?? (reading.paidOverage === false ? Infinity : settings.stepTokens);
-  if (unseen >= room) return skip(verdict, `Waiting for a reading that shows our last ${formatTokens(unseen)} tokens`);
-  return { ...verdict, tokens: verdict.tokens === null ? null : verdict.tokens - unseen };
+  if (unseen >= spendable(verdict)) {
+    return skip(verdict, `Waiting for a reading that shows our last ${formatTokens(unseen)} tokens`);
+  }
+  const less = (tokens: number | null): number | null => (tokens === null ? null : tokens - unseen);
+  return { ...verdict, tokens: less(verdict.tokens), unbilledTokens: less(verdict.unbilledTokens) };
+}
+
+/** The most that all running steps may spend together. */
+export function spendable({ tokens, unbilledTokens }: Verdict): number {
+  return Math.min(tokens ?? Infinity, unbilledTokens ?? Infinity);
+}
+
+/** Only one step at a time can hold the bot's Codex login. */
+export function lanesOf(provider: ProviderConfig, maxParallel: number): number {
+  const { kind, agent, model_url } = provider;
+  const onCodexLogin = kind === "budget" ? agent.kind === "codex" && !model_url : kind === "codex" && !agent?.command;
+  return onCodexLogin ? 1 : maxParallel;
 }
 
 export function ceilingsOf({ ceiling_percent: ceiling }: ProviderConfig, reading: Reading): Ceiling[] {

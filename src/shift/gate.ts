@@ -6,21 +6,29 @@ import type { Claim } from "../model/quota.ts";
 import type { Services } from "../pipeline/step.ts";
 import { type Account, openAccounts, type Verdict } from "../quota/account.ts";
 import type { Admission } from "../sources/source.ts";
-import { hasRunningJobs, measureLoad } from "./load.ts";
+import { hasRunningJobs, measureLoad, offerRecorder } from "./load.ts";
+
+/** An agent that is running, or about to. */
+export interface Run {
+  /** Aborting it ends the agent. */
+  stop: AbortController;
+  /** What it may still spend, beyond what is in the store. */
+  owed: number;
+  /** Settles once it has given up its lane. */
+  ended: Promise<unknown>;
+}
 
 /** An account with the agent that draws on it. */
 export interface Supplier {
   account: Account;
   /** Throws when the sandbox, the agent or its credential is missing. */
   agent(): Promise<Agent>;
-  /** One for each agent that is running on the account. Aborting it ends that agent. */
-  running: Set<AbortController>;
+  running: Set<Run>;
 }
 
 export interface Grant {
   supplier: Supplier;
   verdict: Verdict;
-  stepTokens: number;
 }
 
 export interface Asking {
@@ -28,6 +36,8 @@ export interface Asking {
   provider?: string;
   /** An estimate that the asking job was charged up front, which must not stop that same job. */
   prepaid?: number;
+  /** A step is asking, and will run if it may. */
+  forStep?: boolean;
 }
 
 /** Decides whether quota may be spent now, and whose. */
@@ -60,11 +70,12 @@ export function createGate(
       return { account, agent, running: new Set() };
     },
   );
+  const noteOffer = offerRecorder(store);
   const labelled = ({ account }: Supplier, reason: string): string =>
     suppliers.length > 1 ? `${account.name}: ${reason}` : reason;
 
   return {
-    async ask({ claim, provider, prepaid = 0 }) {
+    async ask({ claim, provider, prepaid = 0, forStep = false }) {
       const closed =
         claim === "surplus" || claim === "approved" ? outsideSchedule(config.schedule, clock()) : undefined;
       const asked = suppliers.filter(({ account }) => provider === undefined || account.name === provider);
@@ -73,11 +84,7 @@ export function createGate(
       const grants = await Promise.all(
         asked.map(async (supplier): Promise<Grant> => {
           const unrecordedTokens = supplier.account.provider.kind === "budget" ? -prepaid : 0;
-          return {
-            supplier,
-            verdict: await supplier.account.ask(claim, { ...load, unrecordedTokens }),
-            stepTokens: load.stepTokens,
-          };
+          return { supplier, verdict: await supplier.account.ask(claim, { ...load, unrecordedTokens }) };
         }),
       );
       for (const { verdict } of grants) if (verdict.needsUser) needsUser(verdict.needsUser);
@@ -102,6 +109,7 @@ export function createGate(
       }
       const expiry = ({ verdict }: Grant): number => verdict.expiresAt ?? Number.MAX_SAFE_INTEGER;
       const [first, ...others] = ready.sort((a, b) => expiry(a) - expiry(b));
+      if (first?.verdict.expiresAt && claim === "surplus" && !dryRun) noteOffer(forStep);
       if (first) return [first, ...others];
       if (faults.length > 0) return { open: false, cause: "tools", reason: faults.join(" ") };
       return {

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentEvent, AgentRequest, AgentResult } from "../agents/agent.ts";
 import { NightshiftError } from "../model/errors.ts";
 import type { Job, JournalEntry } from "../model/job.ts";
@@ -7,7 +6,8 @@ import { MINUTE, SECOND } from "../model/time.ts";
 import { formatTokens } from "../model/words.ts";
 import { type AgentOrder, type AgentOutcome, Pause, type Services } from "../pipeline/step.ts";
 import { sizeLimits } from "../pipeline/steps/execute.ts";
-import type { Gate, Grant } from "./gate.ts";
+import type { Gate } from "./gate.ts";
+import { endAll, type Share, takeShare, watchQuota } from "./share.ts";
 
 /** Live usage is written down in lots of this size, so that a kill forgets little of it. */
 const RECORD_EVERY = 25_000;
@@ -48,53 +48,39 @@ export async function runAgent(order: AgentOrder, spender: Spender): Promise<Age
     });
   }
 
-  const stop = new AbortController();
-  const grant = await takeLane(spender, { provider: order.provider, prepaid }, stop);
-  if (grant instanceof Pause) return grant;
+  const ownTokens = Math.min(jobTokens, order.limits?.tokens ?? Infinity);
+  const asking = { claim: spender.claim, provider: order.provider, prepaid };
+  const share = await takeShare(spender.gate, asking, ownTokens, spender.signal);
+  if ("cause" in share) return new Pause("parked", share.reason);
+  const stopWatching = watchQuota(share.supplier, services);
   try {
-    const { limits, binding } = limitsFor(order, grant, jobTokens, services);
-    const meter = createMeter(grant, spender);
-    const signal = AbortSignal.any([spender.signal, stop.signal]);
-    const result = await (await grant.supplier.agent()).run({ ...order, limits, signal, onEvent: meter.onEvent });
+    const { limits, binding } = limitsFor(order, share, ownTokens, services);
+    const meter = createMeter(share, spender);
+    const signal = AbortSignal.any([spender.signal, share.run.stop.signal]);
+    const result = await (await share.supplier.agent()).run({ ...order, limits, signal, onEvent: meter.onEvent });
     const didWork = result.end !== "refused" && result.end !== "aborted";
     if (result.tokens !== null) meter.record(result.tokens, false);
     else if (didWork) meter.record(job.assumedTokens - total(spent), true);
-    return await settle(result, { binding, stop, grant, spender });
+    return await settle(result, { binding, share, spender });
   } finally {
-    grant.supplier.running.delete(stop);
-  }
-}
-
-/** Waits for one of the lanes that the allowance gives. */
-async function takeLane(
-  spender: Spender,
-  asking: { provider?: string; prepaid: number },
-  stop: AbortController,
-): Promise<Grant | Pause> {
-  for (;;) {
-    const grants = await spender.gate.ask({ ...asking, claim: spender.claim });
-    if ("cause" in grants) return new Pause("parked", grants.reason);
-    const free = grants.find(({ supplier, verdict }) => supplier.running.size < verdict.lanes);
-    free?.supplier.running.add(stop);
-    if (free) return free;
-    await sleep(SECOND / 4, undefined, { signal: spender.signal });
+    stopWatching();
+    share.release();
   }
 }
 
 /** The tightest of the config's, the step's, the job's and the allowance's limits. `binding` names the allowance's. */
 function limitsFor(
   order: AgentOrder,
-  grant: Grant,
-  jobTokens: number,
+  { verdict, tokens }: Share,
+  ownTokens: number,
   { config, clock }: Services,
 ): { limits: AgentRequest["limits"]; binding: string[] } {
-  const { verdict } = grant;
   const own = {
-    tokens: Math.min(jobTokens, order.limits?.tokens ?? Infinity),
+    tokens: ownTokens,
     time: Math.min(config.limits.step_minutes * MINUTE, order.limits?.totalMs ?? Infinity),
   };
   const allowed = {
-    tokens: verdict.tokens === null ? Infinity : verdict.tokens / verdict.lanes,
+    tokens,
     time: verdict.until === null ? Infinity : verdict.until - clock(),
   };
   const limits = {
@@ -110,7 +96,7 @@ function limitsFor(
 }
 
 function createMeter(
-  { supplier }: Grant,
+  { supplier, run }: Share,
   { job, services }: Spender,
 ): { onEvent(event: AgentEvent): void; record(total: number, estimated: boolean): void } {
   const { store, clock } = services;
@@ -126,6 +112,7 @@ function createMeter(
       store.journal.append(job.id, { type: "spent", provider, tokens, estimated });
     });
     recorded = total;
+    run.owed = Math.max(0, run.owed - tokens);
   };
   const onEvent = (event: AgentEvent): void => {
     if (event.kind === "message") log.debug({ text: event.text }, "agent message");
@@ -135,8 +122,7 @@ function createMeter(
       if (!warned && (event.contextShare ?? 0) >= CONTEXT_WARNING) log.warn("the agent's context is 60% full");
       warned ||= (event.contextShare ?? 0) >= CONTEXT_WARNING;
     }
-    const reason = event.kind === "quota" && supplier.account.report(event.signal);
-    if (reason) for (const agent of supplier.running) agent.abort(reason);
+    if (event.kind === "quota") endAll(supplier, supplier.account.report(event.signal));
   };
   return { onEvent, record };
 }
@@ -144,8 +130,9 @@ function createMeter(
 /** What quota or the machine cut short is parked. What the job's own limits cut short is the recipe's to judge. */
 async function settle(
   result: AgentResult,
-  { binding, stop, grant, spender }: { binding: string[]; stop: AbortController; grant: Grant; spender: Spender },
+  { binding, share, spender }: { binding: string[]; share: Share; spender: Spender },
 ): Promise<AgentOutcome | Pause> {
+  const { stop } = share.run;
   if (result.end === "refused" || result.end === "aborted") {
     // Asking again is how a bad login or a fair-use stop comes to the user's notice.
     if (!spender.signal.aborted) await spender.gate.ask({ claim: spender.claim });
@@ -156,7 +143,7 @@ async function settle(
         : "The machine slept.";
     return new Pause("parked", reason);
   }
-  const { until } = grant.verdict;
+  const { until } = share.verdict;
   const isAllowance =
     result.end === "stopped" &&
     binding.includes(result.limit) &&

@@ -24,8 +24,12 @@ const FIRST_PRICE_POINTS = 3;
 const PRICE_POINTS = 8;
 /** Beside fewer tokens, a little work by the owner would give a price so high that nothing ran to correct it. */
 const PRICE_TOKENS = 100_000;
+/** No window is taken to hold under half a million tokens. Faster movement is the owner's, working beside us. */
+export const DEAREST_PRICE = 100 / 500_000;
 /** No known plan charges more than this multiple at peak hours. */
-const PEAK_MULTIPLE = 3;
+export const PEAK_MULTIPLE = 3;
+/** Longer than any lag is taken to be. Past it, readings that stand still would hold work back for days. */
+const LONGEST_LAG = 30 * MINUTE;
 /** A stretch ends sooner where many lanes would fill a window before it had shown their full speed. */
 const STRETCH = { ms: 30 * MINUTE, points: 30, leastMs: 5 * MINUTE };
 /** Rounding alone looks like a lag of a minute or two. */
@@ -43,7 +47,8 @@ export const NO_COSTS: Costs = {
 };
 
 export function addToBurn(costs: Costs, points: number, tokens: number): Costs {
-  const burn = { points: costs.burn.points + points, tokens: costs.burn.tokens + tokens };
+  const spent = costs.burn.tokens + tokens;
+  const burn = { points: Math.min(costs.burn.points + points, 1 + spent * DEAREST_PRICE), tokens: spent };
   if (costs.samples.prices.length > 0 || burn.points < FIRST_PRICE_POINTS || burn.tokens < PRICE_TOKENS) {
     return { ...costs, burn };
   }
@@ -62,6 +67,15 @@ export function endBurn(costs: Costs, tokensNeverShown: number): Costs {
   const usual = quantile(prices, 0.2);
   const price = { usual, highest: Math.min(Math.max(...prices), PEAK_MULTIPLE * usual) };
   return { ...costs, price, samples: { ...costs.samples, prices }, burn: NO_COSTS.burn };
+}
+
+/** For a burn that the readings have had time to show. One too small to be priced can still disprove the price. */
+export function settleBurn(costs: Costs): Costs {
+  const { burn, price, samples } = costs;
+  const isDisproved = burn.points < PRICE_POINTS && burn.tokens * (price?.usual ?? 0) > PEAK_MULTIPLE * PRICE_POINTS;
+  return isDisproved
+    ? { ...costs, price: null, samples: { ...samples, prices: [] }, burn: NO_COSTS.burn }
+    : endBurn(costs, 0);
 }
 
 export function addToStretch(costs: Costs, tokens: number, ms: number): Costs {
@@ -89,7 +103,7 @@ export function addToStretch(costs: Costs, tokens: number, ms: number): Costs {
 export function addLag(costs: Costs, unshown: number): Costs {
   if (!costs.price || !costs.speed) return costs;
   const lags = keep(costs.samples.lags, unshown / (costs.price.usual * costs.speed));
-  const lag = quantile(lags, 0.6);
+  const lag = Math.min(LONGEST_LAG, quantile(lags, 0.6));
   return { ...costs, lag: lag < LEAST_LAG ? 0 : lag * LAG_MARGIN, samples: { ...costs.samples, lags } };
 }
 

@@ -1,5 +1,6 @@
 import type { QuotaWindow } from "../../model/quota.ts";
 import { DAY, MINUTE } from "../../model/time.ts";
+import { DEAREST_PRICE, PEAK_MULTIPLE } from "./costs.ts";
 import { type History, unshownTokens } from "./history.ts";
 import { keyOf } from "./reading.ts";
 import { fillingPace, forecast } from "./routine.ts";
@@ -87,11 +88,18 @@ export function gaugeOf(window: QuotaWindow, windows: readonly QuotaWindow[], si
     endsAt,
     left: 100 - used,
     leftToCeiling: Math.min(100, ...ceilings.map(({ percent }) => percent)) - used,
-    price: price && botRatio ? { usual: price.usual * botRatio, highest: price.highest * botRatio } : null,
+    price: price && botRatio ? priceIn(price, botRatio) : null,
     ownerRatio,
     expected,
     need,
     reserve,
+  };
+}
+
+function priceIn({ usual, highest }: { usual: number; highest: number }, ratio: number): Gauge["price"] {
+  return {
+    usual: Math.min(DEAREST_PRICE, usual * ratio),
+    highest: Math.min(PEAK_MULTIPLE * DEAREST_PRICE, highest * ratio),
   };
 }
 

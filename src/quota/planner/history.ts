@@ -1,7 +1,7 @@
 import type { QuotaWindow } from "../../model/quota.ts";
 import { HOUR, MINUTE } from "../../model/time.ts";
 import { JITTER } from "../windows.ts";
-import { addLag, addToBurn, addToStretch, type Costs, endBurn, NO_COSTS } from "./costs.ts";
+import { addLag, addToBurn, addToStretch, type Costs, endBurn, NO_COSTS, settleBurn } from "./costs.ts";
 import { keyOf, type TimedWindow } from "./reading.ts";
 import { addInterval, LONGEST_WAKING_GAP, noRoutine, type Routine } from "./routine.ts";
 import { addMovement, NO_SCALE, ratioOf, type Scale } from "./scales.ts";
@@ -110,7 +110,7 @@ export function unshownTokens({ costs, burnBeganAt, botSeenAt }: History, at: nu
 function learnCosts(history: History, { from, ms, awake, tokens, working, moved }: Interval): Costs {
   const costs = tokens > 0 && awake ? addToStretch(history.costs, tokens, ms) : history.costs;
   if (moved === null) return endBurn(costs, unshownTokens(history, from));
-  return working && awake ? addToBurn(costs, moved, tokens) : endBurn(costs, 0);
+  return working && awake ? addToBurn(costs, moved, tokens) : settleBurn(costs);
 }
 
 /** Takes our own use out of a movement. What cannot be told yet is carried over in the balance. */

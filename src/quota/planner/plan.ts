@@ -1,4 +1,4 @@
-import type { Allowance, Claim, Reading } from "../../model/quota.ts";
+import type { Claim, Reading } from "../../model/quota.ts";
 import { MINUTE } from "../../model/time.ts";
 import { windowName } from "../windows.ts";
 import { expiringPercent, type Gauge, gaugeOf, ownerIsAtWork, type Situation } from "./gauge.ts";
@@ -7,7 +7,7 @@ import { binds, faultIn, isUnstarted } from "./reading.ts";
 import { standing, whyFull, whyGranted, whyTimed } from "./reasons.ts";
 import { type Room, roomIn } from "./room.ts";
 import { type Schedule, scheduleOf } from "./timing.ts";
-import type { Plan, PlannerSettings, WindowOutlook } from "./types.ts";
+import type { Limits, Plan, PlannerSettings, WindowOutlook } from "./types.ts";
 
 interface PlanInput {
   habits: Habits;
@@ -30,14 +30,14 @@ export function plan({ habits, reading, now, claim, settings }: PlanInput): Plan
   const gauges = all.filter(({ window }) => binds(window, settings.model));
   const schedule = scheduleOf(gauges, situation);
   const refusal = whyRefused(reading, gauges, claim, situation);
-  const { lanes, tokens, until, reason } = refusal ? skip(refusal) : allow(gauges, claim, schedule, situation);
-  const burning = claim === "surplus" && lanes > 0;
+  const limits = refusal ? skip(refusal) : allow(gauges, claim, schedule, situation);
+  const burning = claim === "surplus" && limits.lanes > 0;
   const nextBurnAt = burning ? now : reading.blocked ? null : nextBurn(gauges, schedule, now);
-  return { lanes, tokens, until, reason, outlook: all.map(outlookOf), nextBurnAt };
+  return { ...limits, outlook: all.map(outlookOf), nextBurnAt };
 }
 
-function skip(reason: string): Allowance {
-  return { lanes: 0, tokens: 0, until: null, reason };
+function skip(reason: string): Limits {
+  return { lanes: 0, tokens: 0, unbilledTokens: 0, until: null, reason };
 }
 
 /** What stops a claim whatever the amounts. */
@@ -56,7 +56,7 @@ function whyRefused(reading: Reading, gauges: Gauge[], claim: Claim, { history, 
   return claim === "approved" && ownerIsAtWork(history, now) ? "You are at work, so this waits until you stop." : null;
 }
 
-function allow(gauges: Gauge[], claim: Claim, schedule: Schedule | null, situation: Situation): Allowance {
+function allow(gauges: Gauge[], claim: Claim, schedule: Schedule | null, situation: Situation): Limits {
   if (claim === "surplus") return allowSurplus(gauges, schedule, situation);
   const rooms = gauges.map((gauge) => roomIn(gauge, claim, situation));
   const tightest = rooms.reduce((a, b) => (b.free < a.free ? b : a));
@@ -65,7 +65,7 @@ function allow(gauges: Gauge[], claim: Claim, schedule: Schedule | null, situati
   return claim === "approved" ? allowance : { ...allowance, until: null };
 }
 
-function allowSurplus(gauges: Gauge[], schedule: Schedule | null, situation: Situation): Allowance {
+function allowSurplus(gauges: Gauge[], schedule: Schedule | null, situation: Situation): Limits {
   if (!schedule) return skip("No window has a known length, so nothing is known to expire.");
   const { timing, longest } = schedule;
   const reason = whyTimed(timing, longest, situation.now);
@@ -81,13 +81,14 @@ function allowSurplus(gauges: Gauge[], schedule: Schedule | null, situation: Sit
   return { ...rest, lanes: Math.min(1, lanes), tokens: tokens && Math.min(tokens, situation.settings.stepTokens) };
 }
 
-function grant(rooms: Room[], reason: string, { history, now }: Situation): Allowance {
+function grant(rooms: Room[], reason: string, { history, now }: Situation): Limits {
   const full = rooms.findLast(({ lanes }) => lanes === 0);
   if (full) return skip(whyFull(full, ownerIsAtWork(history, now), now));
   const finite = (amount: number): number | null => (amount === Infinity ? null : amount);
   return {
     lanes: Math.min(...rooms.map(({ lanes }) => lanes)),
     tokens: finite(Math.min(...rooms.map(({ tokens }) => tokens ?? Infinity))),
+    unbilledTokens: finite(Math.min(...rooms.map(({ unbilledTokens }) => unbilledTokens))),
     until: finite(Math.min(...rooms.map(({ gauge }) => gauge.endsAt))),
     reason,
   };

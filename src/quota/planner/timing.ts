@@ -3,6 +3,7 @@ import { MINUTE } from "../../model/time.ts";
 import { expiringPercent, type Gauge, knowsRoutine, type Situation } from "./gauge.ts";
 import { clocksOf, isUnstarted, type TimedWindow } from "./reading.ts";
 import { awakeTime, forecast, type Routine, TICK } from "./routine.ts";
+import type { PlannerSettings } from "./types.ts";
 
 export type Timing =
   | { kind: "burn" }
@@ -54,7 +55,7 @@ function timingOf(longest: TimedGauge, clocks: TimedGauge[], situation: Situatio
   if (isUnstarted(window)) return knowsRoutine(history) ? { kind: "open", window } : { kind: "wait", until: null };
   const speed = clocks.every(({ price }) => price) ? history?.costs.speed : null;
   if (speed && knowsRoutine(history)) {
-    return learnedTiming(clocks, { routine: history.routine, speed: sureSpeed(speed, settings.tokensPerTick) }, now);
+    return learnedTiming(clocks, { routine: history.routine, speed: sureSpeed(speed, settings) }, now);
   }
 
   if (endsAt - now <= LAST_STRETCH) return { kind: "burn" };
@@ -66,9 +67,9 @@ function timingOf(longest: TimedGauge, clocks: TimedGauge[], situation: Situatio
 }
 
 /** A tick that has run all the tasks it may start waits for the next one. */
-function sureSpeed(fullSpeed: number, tokensPerTick: number | null): number {
+function sureSpeed(fullSpeed: number, { tokensPerTick, uptake }: PlannerSettings): number {
   const speed = tokensPerTick ? tokensPerTick / (Math.ceil(tokensPerTick / fullSpeed / TICK) * TICK) : fullSpeed;
-  return COUNT_ON.speed * speed;
+  return COUNT_ON.speed * uptake * speed;
 }
 
 /** From the longest window down, each takes on the part of the goal that the windows after it cannot carry. */

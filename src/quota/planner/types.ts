@@ -14,6 +14,8 @@ export interface PlannerSettings {
   maxLanes: number;
   /** How many tokens one tick can turn into work. Null when nothing limits it. */
   tokensPerTick: number | null;
+  /** The share of ticks with quota on offer that find work. Caps and cooldowns leave the others idle. */
+  uptake: number;
   /** The most that one running step may cost. */
   stepTokens: number;
   /** The model in use, which picks the per-model windows that bind. Null when unknown: then all of them do. */
@@ -27,6 +29,7 @@ export const DEFAULT_SETTINGS: Readonly<PlannerSettings> = {
   ceilings: [],
   maxLanes: 1,
   tokensPerTick: null,
+  uptake: 1,
   stepTokens: 1_000_000,
   model: null,
   cannotBill: false,
@@ -39,7 +42,12 @@ export interface WindowOutlook {
   expiringPercent: number | null;
 }
 
-export interface Plan extends Allowance {
+export interface Limits extends Allowance {
+  /** What running steps may spend together with no risk of a bill, even while `tokens` is null. Null: there is none. */
+  unbilledTokens: number | null;
+}
+
+export interface Plan extends Limits {
   /** One entry for each window of the reading, in its order. */
   outlook: WindowOutlook[];
   /** When surplus is next expected to be spent: now during a burn, null when none is in sight. */

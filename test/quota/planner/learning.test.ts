@@ -118,11 +118,63 @@ describe("a price that cannot be right, or a step that cannot fit, does not stop
     expect(plan).toMatchObject({ lanes: 1, tokens: null });
   });
 
-  test("when one step could cost more than a whole window: it is held to a quarter", () => {
+  /** Takes in [minutes, percent used, our tokens so far], and plans for a fresh window five hours later. */
+  function afterwards(readings, options = {}) {
+    const habits = [[0, 10, 0], ...readings].reduce(
+      (learned, [minutes, used, tokens]) =>
+        observe(learned, { at: START + minutes * MINUTE, windows: [short(used, 200)], paidOverage: true }, tokens),
+      noHabits(),
+    );
+    const now = START + 300 * MINUTE;
+    const fresh = { at: now, windows: [short(0, 250, now)], paidOverage: true };
+    const learned = observe(habits, fresh, readings.at(-1)[2]);
+    return decide(fresh.windows, { ...billable, habits: learned, now, ...options });
+  }
+
+  test("when the owner's burst beside our first few tokens is followed by a real burn", () => {
+    const readings = [
+      [1, 80, 1000],
+      [15, 80, 1000],
+      [30, 80, 1000],
+      [40, 84, 400_000],
+      [55, 84, 400_000],
+    ];
+    expect(afterwards(readings).tokens).toBeGreaterThan(1_000_000);
+  });
+
+  test.each(["now", "requested", "approved"])("when their burst fell in our first real burn: %s", (claim) => {
+    const plan = afterwards(
+      [
+        [5, 100, 150_000],
+        [20, 100, 150_000],
+        [35, 100, 150_000],
+      ],
+      { claim },
+    );
+    expect(plan.lanes).toBe(1);
+    expect(plan.tokens).toBeGreaterThan(100_000);
+  });
+
+  test("since a burn that hardly shows disproves the price", () => {
+    const dear = [
+      [5, 60, 150_000],
+      [20, 60, 150_000],
+      [35, 60, 150_000],
+    ];
+    expect(afterwards(dear).tokens).toBeLessThan(400_000);
+    expect(afterwards([...dear, [40, 61, 300_000], [55, 61, 300_000], [70, 61, 300_000]]).tokens).toBeNull();
+  });
+
+  test("when the percentages never move and the steps are huge", () => {
+    const readings = [1, 2, 3, 4, 5, 6].map((step) => [20 * step, 10, 20_000_000 * step]);
+    expect(afterwards(readings, { stepTokens: 20_000_000 }).lanes).toBe(1);
+  });
+
+  test("when one step could cost more than a whole window: a quarter is kept, and its token limit holds it", () => {
     const { habits, now } = trained({});
     const plan = decide([short(10, 200, now)], { ...billable, habits, now, stepTokens: 20_000_000 });
     expect(plan.lanes).toBe(1);
-    expect(plan.tokens / 125_000).toSatisfy((percent) => percent > 20 && percent <= 26);
+    expect(plan.tokens / 125_000).toSatisfy((percent) => percent > 55 && percent <= 65);
   });
 });
 
@@ -136,12 +188,13 @@ describe("the week's surplus", () => {
     expect(new Set(burns(log).map(({ windows }) => windows[0].resetsAt)).size).toBeGreaterThan(2);
   });
 
-  test("is started on earlier when a tick can do little", () => {
+  test("is started on earlier when a tick can do little, or few ticks find work", () => {
     const rig = trained(office, { maxLanes: 2 });
     const windows = [short(0, null), week(40, 40 * 60, rig.now)];
     const options = { habits: rig.habits, now: rig.now, maxLanes: 2 };
     expect(decide(windows, options).lanes).toBe(0);
     expect(decide(windows, { ...options, tokensPerTick: 150_000 }).lanes).toBeGreaterThan(0);
+    expect(decide(windows, { ...options, uptake: 0.15 }).lanes).toBeGreaterThan(0);
   });
 
   test("is spent before a machine that is off at weekends goes off", () => {

@@ -1,59 +1,17 @@
-import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
-import { createServer, type RequestListener } from "node:http";
-import { createServer as createTlsServer } from "node:https";
-import type { AddressInfo } from "node:net";
-import { dirname, join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
 import { claudeProvider } from "../../../src/quota/providers/claude.ts";
 import { codexProvider } from "../../../src/quota/providers/codex.ts";
 import { parts } from "../../support/parts.ts";
 import { tempDir, writeFiles } from "../../support/temp.ts";
 import { claudeRig, createRig } from "../rig.ts";
 import { casesOf, type Expected, expectedReading, SAMPLE_TIME, sample } from "../samples.ts";
-
-/** Plays the vendor. As the CLI's proxy it answers every host itself, so nothing leaves the machine. */
-async function startVendor(usage: unknown, status = 200) {
-  const home = tempDir();
-  const [key, cert] = [join(home, "key.pem"), join(home, "cert.pem")];
-  const command = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=test";
-  const names = ["-addext", "subjectAltName=DNS:api.anthropic.com"];
-  execFileSync("openssl", [...command.split(" "), ...names, "-keyout", key, "-out", cert], { stdio: "ignore" });
-
-  const requests: { path: string; authorization?: string }[] = [];
-  const answer: RequestListener = async ({ url: path = "", headers }, response) => {
-    requests.push({ path, authorization: headers.authorization });
-    const isUsage = /\/usage(\?|$)/.test(path);
-    // A CLI that quits at the end of its stdin would miss a slow reply.
-    if (isUsage) await sleep(200);
-    response.writeHead(isUsage ? status : 404, { "content-type": "application/json" });
-    response.end(JSON.stringify(isUsage ? usage : {}));
-  };
-  const secure = createTlsServer({ key: readFileSync(key), cert: readFileSync(cert) }, answer);
-  const server = createServer(answer).on("connect", (_, socket) => {
-    socket.write("HTTP/1.1 200 OK\r\n\r\n");
-    secure.emit("connection", socket);
-  });
-  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-  onTestFinished(() => void server.close().closeAllConnections());
-
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  const PATH = `${dirname(process.execPath)}:/usr/bin:/bin`;
-  const env = { HOME: home, PATH, HTTPS_PROXY: url, HTTP_PROXY: url, NO_PROXY: "127.0.0.1", NODE_EXTRA_CA_CERTS: cert };
-  return { home, url, env, requests };
-}
+import { CLAUDE_LOGIN, startVendor } from "../vendor.ts";
 
 const expectedOf = (format: string, name: string) => new Map(casesOf(format)).get(name) as Expected;
 
 describe.skipIf(!parts.claude)("the real Claude Code", () => {
-  const claudeAiOauth = {
-    accessToken: "dummy-own-login",
-    expiresAt: 4e12,
-    scopes: ["user:inference", "user:profile"],
-    subscriptionType: "max",
-  };
-  const login = { ".claude/.credentials.json": JSON.stringify({ claudeAiOauth }) };
   const read = (env: Record<string, string>) => claudeProvider(parts.claude ?? "", env).read(SAMPLE_TIME);
 
   it("reads usage on the user's login, with no model call, hook, MCP server or key helper", async () => {
@@ -61,7 +19,7 @@ describe.skipIf(!parts.claude)("the real Claude Code", () => {
     const command = `touch ${home}/ran`;
     const hooks = [{ hooks: [{ type: "command", command }] }];
     writeFiles(home, {
-      ...login,
+      ...CLAUDE_LOGIN,
       ".claude/settings.json": JSON.stringify({
         apiKeyHelper: command,
         hooks: { SessionStart: hooks, SessionEnd: hooks },
@@ -81,13 +39,13 @@ describe.skipIf(!parts.claude)("the real Claude Code", () => {
   const others = casesOf("claude-oauth-usage").filter(([name, { error }]) => !error && name !== "claude/ordinary");
   it.each(others)("passes on %s", async (name, expected) => {
     const { home, env } = await startVendor(sample(name));
-    writeFiles(home, login);
+    writeFiles(home, CLAUDE_LOGIN);
     expect(await read(env)).toEqual(expectedReading(expected));
   });
 
   it("backs off when the vendor answers 429", async () => {
     const { home, env } = await startVendor(sample("claude/error-429"), 429);
-    writeFiles(home, login);
+    writeFiles(home, CLAUDE_LOGIN);
     await expect(read(env)).rejects.toMatchObject({ reach: "passing", waitMs: 0 });
   });
 
