@@ -38,6 +38,8 @@ providers:
     api_url: https://api.z.ai
     # The variable that holds the bot's credential.
     key_env: GLM_API_KEY
+    # A personal plan stops at its limit, so it can be spent to the end. Leave it off for a Team plan, which can bill.
+    personal_plan: false
     # The model for every step that names none of its own.
     model: glm-5.1
     # minimal, low, medium, high, xhigh or max.

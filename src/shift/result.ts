@@ -28,13 +28,6 @@ export function skipped(reason: string): RunResult {
   return { decision: "skip", reason, jobs: [], passedOver: [], warnings: [], failures: [] };
 }
 
-/** The most frequent of the limits that were named. */
-export function tightestLimit(notes: readonly PassedOver[]): string | undefined {
-  const limits = notes.flatMap(({ limit }) => limit ?? []);
-  const decisive = ["max_parallel", "tasks_per_run"].find((limit) => limits.includes(limit));
-  return decisive ?? mostFrequent(limits)[0]?.[0];
-}
-
 /** One sentence on why nothing started, from what was passed over. */
 export function explainIdleness(notes: readonly PassedOver[]): string {
   const [only] = notes;
@@ -56,7 +49,7 @@ export function explainIdleness(notes: readonly PassedOver[]): string {
   return `Nothing to start. ${parts.join("; ")}.`;
 }
 
-function mostFrequent(values: readonly string[]): [string, number][] {
+export function mostFrequent(values: readonly string[]): [string, number][] {
   const counts = new Map<string, number>();
   for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
   return [...counts].sort((a, b) => b[1] - a[1]);

@@ -5,7 +5,8 @@ import type { Services } from "../pipeline/step.ts";
 import type { Admission, Demand, Order, PassedOver, Source, Work } from "../sources/source.ts";
 import type { Crew } from "./crew.ts";
 import type { Gate } from "./gate.ts";
-import { explainIdleness, type JobReport, type RunResult, tightestLimit } from "./result.ts";
+import { type Course, tightestLimit } from "./held-back.ts";
+import { explainIdleness, type JobReport, type RunResult } from "./result.ts";
 import { loadJob, unfinishedWork } from "./resume.ts";
 
 /** What the orders of one shift share. */
@@ -34,6 +35,7 @@ export function serve(order: Order, floor: Floor): Service {
   const warnings = new Set<string>();
   let grounds: string | undefined;
   let closed: Extract<Admission, { open: false }> | undefined;
+  const course: Course = { began: services.clock(), started: 0, isClosed: false };
   let running = 0;
   let plannedTokens = 0;
   const passOver = (note: PassedOver): void =>
@@ -41,12 +43,14 @@ export function serve(order: Order, floor: Floor): Service {
 
   async function admit(claim: Claim): Promise<Admission> {
     const grants = await gate.ask({ claim });
+    if (claim === "surplus") course.isClosed = "cause" in grants;
     if ("cause" in grants) {
       closed = grants;
       return grants;
     }
     const [{ verdict }] = grants;
     grounds ??= verdict.reason;
+    if (claim === "surplus") course.allowance = verdict;
     if (crew.rivals(claim) >= grants.reduce((lanes, grant) => lanes + grant.verdict.lanes, 0)) {
       return { open: false, cause: "busy", reason: "The lanes that the allowance gives are taken." };
     }
@@ -66,6 +70,7 @@ export function serve(order: Order, floor: Floor): Service {
   }
 
   function begin(work: Work, source: Source, claim: Claim): void {
+    if ("spec" in work) course.started++;
     if (order.dryRun) {
       const job =
         "spec" in work ? { ...work.spec, id: `planned-${jobs.length + 1}` } : loadJob(services.store, work.resume);
@@ -125,7 +130,7 @@ export function serve(order: Order, floor: Floor): Service {
         jobs.length > 0
           ? (grounds ?? closed?.reason ?? "Unfinished work goes on.")
           : (idle ?? explainIdleness(passedOver));
-      const heldBackBy = grounds && tightestLimit(passedOver);
+      const heldBackBy = grounds && tightestLimit(passedOver, course, services);
       return {
         decision: jobs.length > 0 ? "run" : "skip",
         reason,
