@@ -1,10 +1,11 @@
 import type { Task } from "../../src/config/task-schema.ts";
+import type { JobSummary } from "../../src/model/job.ts";
 import { UNSTEERED } from "../../src/sources/catalogue/boxes.ts";
 import { capReached, toOpenWork } from "../../src/sources/catalogue/caps.ts";
 import type { Candidate } from "../../src/sources/catalogue/discover.ts";
 import { coolingDown, switchedOff, takesRoom, undeliverable } from "../../src/sources/catalogue/eligibility.ts";
 import { type Question, type Standing, select } from "../../src/sources/catalogue/select.ts";
-import { updateLedger } from "../../src/sources/catalogue/trace.ts";
+import { type Ledger, updateLedger } from "../../src/sources/catalogue/trace.ts";
 import type { World } from "./world.ts";
 
 /** Chooses one night's jobs. */
@@ -13,7 +14,10 @@ export type Policy = (world: World) => { repo: Candidate; task: Task }[];
 /** The selection that a tick runs, with the simulated world answering its questions. */
 export const nightshift: Policy = (world) => {
   const { config, tasks, now, ledgers } = world;
-  const read = ({ name }: Candidate) => {
+  const readTonight = new Set<string>();
+  const read = ({ name }: Candidate): Ledger | undefined => {
+    if (readTonight.has(name)) return ledgers.get(name);
+    readTonight.add(name);
     const offers = world.offers.filter(({ repo }) => repo === name);
     ledgers.set(name, updateLedger(ledgers.get(name), { offers, spoken: new Map(), now }));
     return ledgers.get(name);
@@ -25,13 +29,15 @@ export const nightshift: Policy = (world) => {
   };
   const standings = world.repos.map((repo): Standing => {
     const jobs = world.jobs.filter((job) => job.repo === repo.name);
+    const runs = new Map<string, JobSummary[]>();
+    for (const job of jobs) runs.set(job.task, [...(runs.get(job.task) ?? []), job].slice(0, 6));
     return {
       repo,
       settings: config,
       ledger: ledgers.has(repo.name) ? read(repo) : undefined,
       steering: UNSTEERED,
       recent: jobs.slice(0, 2),
-      runs: (id) => jobs.filter(({ task }) => task === id).slice(0, 6),
+      runs: (id) => runs.get(id) ?? [],
       misfits: {},
     };
   });

@@ -115,7 +115,7 @@ function* takeTurn(known: Standing, table: Table, tried: Set<string>): Asking<Ch
   const ledger = (yield { about: "ledger", repo }) as Ledger | undefined;
   if (!ledger) return undefined;
   table.ledgers.set(known, ledger);
-  if (contenders(known, table, tried).length === 0) return undefined;
+  if (ledger !== known.ledger && contenders(known, table, tried).length === 0) return undefined;
   const wishes = (yield { about: "wishes", repo }) as Wishes | undefined;
   if (!wishes || "against" in wishes) return wishes && passOver(wishes.against);
   const settings = narrow(known.settings, wishes);

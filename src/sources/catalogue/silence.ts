@@ -19,6 +19,7 @@ export interface Silence {
  */
 export function silenceIn(ledgers: readonly Ledger[], lastJobAt: number, now: number): Silence | undefined {
   const heardAt = Math.max(0, ...ledgers.map((ledger) => ledger.heardAt));
+  if (now - heardAt < GRACE.least) return undefined;
   let waitingSince = Infinity;
   let lastWork = lastJobAt;
   for (const { kind, state, createdAt, updatedAt, endedAt } of ledgers.flatMap(({ traces }) => traces)) {
@@ -28,7 +29,7 @@ export function silenceIn(ledgers: readonly Ledger[], lastJobAt: number, now: nu
     lastWork = Math.max(lastWork, createdAt);
   }
   const since = Math.max(heardAt, waitingSince);
-  if (now - since < GRACE.least || now - since < graceIn(ledgers)) return undefined;
+  if (now - since < graceIn(ledgers)) return undefined;
   return { since, nextAt: lastWork + Math.min(LONGEST_GAP, Math.max(SHORTEST_GAP, (lastWork - since) / 2)) };
 }
 

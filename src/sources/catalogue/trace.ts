@@ -69,7 +69,16 @@ function toTrace(offer: Offer, before: Trace | undefined, comment: Comment | und
       ? (endedAt ?? 0)
       : Math.max(before?.answeredAt ?? 0, comment?.createdAt ?? 0, isStirred ? updatedAt : 0);
   return {
-    ...{ task: marker.task, head: marker.head, url, title, state, createdAt, updatedAt, endedAt, ticked, answeredAt },
+    task: marker.task,
+    head: marker.head,
+    url,
+    title,
+    state,
+    createdAt,
+    updatedAt,
+    endedAt,
+    ticked,
+    answeredAt,
     kind: isReport(offer) ? "report" : offer.kind,
     said: comment?.body.trim().slice(0, MAX_SAID) || before?.said,
   };

@@ -11,7 +11,7 @@ import type { Recipe } from "../../pipeline/step.ts";
 import type { Bounds } from "../../pipeline/steps/inspect.ts";
 import { collision } from "../catalogue/room.ts";
 import type { Need } from "./needs.ts";
-import { commitOn, locate, outOfHands, type Patient, retire, say, takeUp } from "./steps.ts";
+import { commitOn, locate, optedOut, outOfHands, type Patient, retire, say, takeUp } from "./steps.ts";
 
 const MAX_COMMENT_LENGTH = 8000;
 
@@ -74,7 +74,8 @@ export function* upkeepRecipe(input: UpkeepInput): Recipe {
     summary: mended.summary ? inert(mended.summary) : summaryIn(patient.body),
     footer: `<sub>Made by Nightshift for the task \`${patient.marker.task}\`, and updated since. The receipts are those of the latest version.</sub>`,
     sensitive: mended.sensitive,
-    admit: async (context) => (await outOfHands(context, patient)) ?? collision(context, taken.paths),
+    admit: async (context) =>
+      (await outOfHands(context, patient)) ?? (await optedOut(context)) ?? collision(context, taken.paths),
   });
   if (ending.outcome === "refused" || ending.outcome === "report") return yield* giveUp(patient, need, ending);
   if (ending.outcome === "updated" && need.kind === "review")

@@ -2,6 +2,7 @@ import type { Ending } from "../../model/job.ts";
 import type { Marker } from "../../model/marker.ts";
 import { fitBody } from "../../outbound/markdown.ts";
 import { perform, type Recipe, type StepContext } from "../../pipeline/step.ts";
+import { fetchWishes } from "../catalogue/repo-file.ts";
 import { changedPaths } from "../catalogue/room.ts";
 
 const MARKER = /<!-- nightshift:\{[^>]*\} -->/g;
@@ -22,6 +23,15 @@ export async function outOfHands(context: StepContext, { number, head, url }: Pa
   const live = await (await context.hostedForge()).getPullRequest(context.job.repo, number);
   if (live.state !== "open") return { outcome: "no-changes", reason: `It was ${live.state} meanwhile.`, url };
   return live.head === head ? undefined : { outcome: "blocked", reason: "Someone else has pushed to it.", url };
+}
+
+/** A job may have been parked since before the repo asked to be left alone. */
+export async function optedOut(context: StepContext): Promise<Ending | undefined> {
+  const { repo } = context.job;
+  const wishes = await fetchWishes(context, repo);
+  return "against" in wishes
+    ? { outcome: "blocked", reason: `Not pushed to ${repo.name}: ${wishes.against}` }
+    : undefined;
 }
 
 /** Confirms that the job starts from the commit that we pushed, and gives the paths that it changes. */
