@@ -8,11 +8,13 @@ import { startGitHub, type TestForge } from "../support/github/index.ts";
 import type { Person } from "../support/github/people.ts";
 import { parts } from "../support/parts.ts";
 
+/** A scenario is up to ten ticks. */
+const LONG = { timeout: 400_000 };
 const GREEN = { name: "ci", state: "success" } as const;
 const FIX = 'write("sum.js", read("sum.js").replace("a + b", "Number(a) + Number(b)"))';
 
-describe.skipIf(!parts.bwrap)("labelled issues on the GitHub stand-in", () => scenarios(startGitHub));
-describe.skipIf(!parts.bwrap || !parts.gitea)("labelled issues on a real Gitea", () => scenarios(startGitea));
+describe.skipIf(!parts.bwrap)("labelled issues on the GitHub stand-in", LONG, () => scenarios(startGitHub));
+describe.skipIf(!parts.bwrap || !parts.gitea)("labelled issues on a real Gitea", LONG, () => scenarios(startGitea));
 
 function scenarios(start: () => Promise<TestForge>) {
   let site: TestForge;

@@ -58,19 +58,16 @@ export async function pollRepos(demand: Demand, names: string[], { thorough }: {
   const sweep = thorough || sinceSweep < 0 || sinceSweep >= config.pr_interval * SECOND;
   if (sweep && !thorough) store.state.set("issues-swept", clock());
   const forge = await demand.hostedForge();
+  const unfinished = store.jobs.unfinished();
   const found = await mapFewAtOnce(names, (name) =>
     guarded(demand, async () => {
-      const repo = await findRepo(demand, name, sweep);
-      const listed = await forge.listLabelledIssues(repo, AGENT_LABEL);
-      const memories = memoriesOf(store.state, repo.name);
-      const jobs = jobsOf(store.jobs.unfinished(), repo.name);
+      const listed = await forge.listLabelledIssues({ name }, AGENT_LABEL);
+      const known = [...memoriesOf(store.state, name).all().keys(), ...jobsOf(unfinished, name).keys()];
+      if (listed.length + known.length === 0) return [];
+      const repo = await findRepo(demand, name);
       const due: (Due | undefined)[] = [];
-      for (const number of new Set([
-        ...listed.map((issue) => issue.number),
-        ...memories.all().keys(),
-        ...jobs.keys(),
-      ])) {
-        const job = jobs.get(number);
+      for (const number of new Set([...listed.map((issue) => issue.number), ...known])) {
+        const job = jobsOf(store.jobs.unfinished(), name).get(number);
         if (job?.state === "running") continue;
         const issue = listed.find((one) => one.number === number);
         if (issue) due.push(await guarded(demand, () => examine(demand, { repo, issue, job }, sweep)));
@@ -85,19 +82,11 @@ export async function pollRepos(demand: Demand, names: string[], { thorough }: {
     .sort((a, b) => a.issue.createdAt - b.issue.createdAt || a.issue.number - b.issue.number);
 }
 
-async function findRepo({ store, hostedForge, config }: Demand, typed: string, afresh: boolean): Promise<Repo> {
-  const key = `watched:${config.forge.api_url}:${typed.toLowerCase()}`;
-  const known = store.state.get<Repo>(key);
-  if (known && !afresh) return known;
+async function findRepo({ hostedForge }: Demand, typed: string): Promise<Repo> {
   const { name, local, defaultBranch, cloneUrl, webUrl, isPrivate } = await (await hostedForge()).getRepo(typed);
-  if (!sameRepo(name, typed)) {
-    store.state.remove(key);
-    const remedy = `Change its name under \`per_repo\` in the config.`;
-    throw new NightshiftError({ code: "renamed", reach: "job", cause: `${typed} is now called ${name}`, remedy });
-  }
-  const repo = { name, local, defaultBranch, cloneUrl, webUrl, isPrivate };
-  if (JSON.stringify(repo) !== JSON.stringify(known)) store.state.set(key, repo);
-  return repo;
+  if (sameRepo(name, typed)) return { name, local, defaultBranch, cloneUrl, webUrl, isPrivate };
+  const remedy = "Change its name under `per_repo` in the config.";
+  throw new NightshiftError({ code: "renamed", reach: "job", cause: `${typed} is now called ${name}`, remedy });
 }
 
 async function examine(

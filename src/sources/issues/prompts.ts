@@ -110,11 +110,12 @@ export function describeTicket({ title, details }: Ticket, index: number): strin
   return `${index + 1}. ${title}${details ? `: ${details}` : ""}`;
 }
 
-export function houseRules(subjects: readonly string[], attachments: string): string {
+export function houseRules({ plan }: Scene, subjects: readonly string[], attachments: string): string {
   return paragraphs(
     "Write `title` in the repo's own convention for commits, or as a Conventional Commit if it has none." +
       (subjects.length > 0 ? `\n${quoted("recent-commits", subjects.join("\n"))}` : ""),
     `Only if the instructions ask for screenshots or recordings, save them in ${attachments}`,
+    plan?.lifts.includes("dependencies") && "Edit manifests and no lockfile: the program has those written afterwards.",
     "If a decision is needed that is not yours to make, ask for it in `blocked`.",
   );
 }

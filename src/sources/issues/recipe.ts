@@ -29,7 +29,8 @@ export function* issueRecipe({ input, repo }: Job<IssueInput>): Recipe {
     if (result && "outcome" in result) {
       const { scene = heard, kind = "stuck", note, sensitive, ...ending } = result;
       // An error can name this machine's paths.
-      const isPrivate = sensitive || scene.plan?.sensitive || ending.outcome === "error";
+      const isPrivate =
+        ending.outcome === "error" || (ending.outcome !== "report" && (sensitive || scene.plan?.sensitive));
       const reason = isPrivate ? "" : inert(ending.reason?.slice(0, MAX_SHOWN_REASON) ?? "");
       const body = paragraphs(
         "I could not finish this.",

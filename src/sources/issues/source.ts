@@ -5,7 +5,7 @@ import { TIER_TOKENS } from "../../model/task.ts";
 import { SECOND } from "../../model/time.ts";
 import type { Demand, Source, Supply } from "../source.ts";
 import { showStatus } from "./labels.ts";
-import { taskOf } from "./memory.ts";
+import { numberOf, taskOf } from "./memory.ts";
 import { type Due, guarded, ISSUES, jobsOf, pollRepos } from "./poll.ts";
 import { type IssueInput, issueRecipe } from "./recipe.ts";
 
@@ -25,6 +25,7 @@ export const issues: Source = {
 function openSupply(demand: Demand): Supply {
   const { order, config, clock, store } = demand;
   const names = watchedRepos(config).filter((name) => !order.repo || sameRepo(order.repo, name));
+  if (numberOf(order.task ?? "")) demand.passOver({ reason: "An issue is taken up again by a comment on it." });
   if (names.length === 0 || order.task !== undefined) return { next: async () => undefined };
 
   let queue: Due[] = [];

@@ -2,6 +2,7 @@ import { codeSpan, inert } from "../../outbound/markdown.ts";
 import { paragraphs } from "../../pipeline/prompts.ts";
 import { takeBaseline } from "../../pipeline/proof.ts";
 import type { Recipe } from "../../pipeline/step.ts";
+import { currentHead } from "../catalogue/proofs/trees.ts";
 import type { BuildAnswer } from "./answers.ts";
 import { attach } from "./attachments.ts";
 import { withoutTrailers } from "./convention.ts";
@@ -9,17 +10,7 @@ import { unlessSensitive } from "./planning.ts";
 import { defectsIn, propose } from "./proposals.ts";
 import type { TurnResult } from "./recipe.ts";
 import { type Scene, say, show } from "./scene.ts";
-import {
-  currentHead,
-  make,
-  moveUp,
-  noteChecked,
-  offer,
-  openWorkshop,
-  type Ready,
-  refit,
-  type Workshop,
-} from "./workshop.ts";
+import { make, moveUp, noteChecked, offer, openWorkshop, type Ready, refit, type Workshop } from "./workshop.ts";
 
 type Moved = { head: string; resolved: string[] } | null;
 

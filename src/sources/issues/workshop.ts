@@ -16,6 +16,8 @@ import { type Delivery, deliver } from "../../pipeline/publish/deliver.ts";
 import { perform, type Recipe, type StepContext } from "../../pipeline/step.ts";
 import type { Bounds } from "../../pipeline/steps/inspect.ts";
 import { proveByFailingTest } from "../catalogue/proofs/failing-test.ts";
+import { currentHead } from "../catalogue/proofs/trees.ts";
+import { findManagers, writeLockfiles } from "../catalogue/updates/updates.ts";
 import { type BuildAnswer, buildAnswer } from "./answers.ts";
 import { openTray } from "./attachments.ts";
 import type { Link } from "./comments.ts";
@@ -47,7 +49,7 @@ export function* openWorkshop(scene: Scene): Recipe<Workshop> {
   const tray = yield* openTray(scene);
   const convention = { subjects, instructed: scene.outfit.instructions !== "", type: scene.type?.name };
   return {
-    ...{ scene, tray, start: head, brief: buildBrief(scene), rules: houseRules(subjects, tray) },
+    ...{ scene, tray, start: head, brief: buildBrief(scene), rules: houseRules(scene, subjects, tray) },
     bounds: { maxLines: Number.MAX_SAFE_INTEGER, lifted: ["size", ...(scene.plan?.lifts ?? [])] },
     agent: { plugins: scene.outfit.plugins, mounts: { writable: [tray] } },
     subject: (title, fallback) => subjectFor(title, fallback, convention),
@@ -62,10 +64,23 @@ export function make(
 ): Recipe<Ready | Rejection> {
   const { scene, brief, bounds, agent, rules } = workshop;
   return develop({
-    ...{ brief, bounds, agent, baseline, complete, rounds: scene.rounds, answer: buildAnswer },
+    ...{ brief, bounds, agent, baseline, rounds: scene.rounds, answer: buildAnswer },
     guidance: paragraphs(guidance, rules),
+    *complete(answer) {
+      const stopped = complete && (yield* complete(answer));
+      return stopped ?? (bounds.lifted.includes("dependencies") ? yield* relock(baseline) : undefined);
+    },
     prove: (answer, vetted) => reproduce(scene, vetted, baseline, answer),
   });
+}
+
+/** The agent has no network, so it edits the manifests and the package manager follows. */
+function* relock({ setup }: Baseline): Recipe<Rejection | undefined> {
+  const { managers } = yield* findManagers();
+  return yield* writeLockfiles(
+    managers.flatMap((manager) => manager.refresh([])),
+    setup,
+  );
 }
 
 function* reproduce(
@@ -75,10 +90,6 @@ function* reproduce(
   answer?: BuildAnswer,
 ): Recipe<Rejection | { shown: string }> {
   return type?.name === "bug" ? yield* proveByFailingTest(answer?.command, vetted, baseline) : { shown: "" };
-}
-
-export function currentHead(): Recipe<string> {
-  return perform({ name: "head", perform: async (context) => (await context.workspace()).position().head });
 }
 
 /** Moves the work to the newest base. Null when it was there already. */
