@@ -95,6 +95,19 @@ describe.skipIf(!parts.bwrap)("watch", () => {
     expect(jobs.list({})).toHaveLength(2);
   });
 
+  test("a tick that is busy with a task notices a label too", async () => {
+    const plan = "await new Promise(() => setInterval(() => {}, 1000))";
+    const config = { ...QUICK, repos: ["octocat/app"], enabled_tasks: ["code-quality"] };
+    const scene = await watchedScene(await standIn(), "app", { config, steps: { plan } });
+    const tick = scene.bot.run("run");
+    const { jobs } = scene.bot.store();
+    await vi.waitUntil(() => jobs.unfinished().some(({ step }) => step === "plan#1"), SOON);
+    const issue = await scene.request();
+    await vi.waitFor(async () => expect(await scene.status(issue)).toEqual(["queued"]), SOON);
+    tick.kill("SIGTERM");
+    await tick;
+  });
+
   test("outlasts a broken config, and takes up the mended one", async () => {
     const scene = await watchedScene(await standIn(), "app", { config: { ...QUICK, providers: [] } });
     const watcher = scene.bot.run("watch");

@@ -42,6 +42,7 @@ export interface Facts {
   /** The type label that we chose. */
   type?: string;
   lifts?: LiftableRule[];
+  sensitive?: boolean;
   links?: Link[];
   pull?: number;
 }

@@ -89,7 +89,7 @@ function* respond(
       ),
     ),
   );
-  return { kind: "plan", body, facts: { lifts, links: toLinks(relations) } };
+  return { kind: "plan", body, facts: { lifts, sensitive, links: toLinks(relations) } };
 }
 
 function numbered(lines: readonly string[]): string {

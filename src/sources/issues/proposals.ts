@@ -51,7 +51,7 @@ async function file(context: StepContext, scene: Scene, defects: readonly Defect
     const fingerprint = createHash("sha256").update(`${defect.file}\0${quote}`).digest("hex").slice(0, 16);
     const title = fitTitle(inertLine(defect.title));
     const body = paragraphs(inert(defect.description), `In ${codeSpan(defect.file)}:`, codeBlock(defect.quote));
-    if (defect.sensitive) {
+    if (defect.sensitive || scene.plan?.sensitive) {
       await keepLocally(context, { name: fingerprint, title, body });
       continue;
     }

@@ -1,4 +1,5 @@
 import type { Ending } from "../../model/job.ts";
+import { readMarker } from "../../model/marker.ts";
 import { MINUTE } from "../../model/time.ts";
 import { Pause, perform, type Recipe, type StepContext } from "../../pipeline/step.ts";
 import type { Plan } from "./answers.ts";
@@ -94,7 +95,8 @@ async function sceneOf(
     replyOn: isOnIssue ? issue.number : open.number,
     facts: { answers: replies.map(({ id }) => id), text: fingerprintOf(issue) },
     chosenType: latest(said, "type"),
-    issue: describeIssue(issue, await trusts(issue.author)),
+    // An issue that we filed is an agent's words, even under the owner's login.
+    issue: describeIssue(issue, !readMarker(issue.body) && (await trusts(issue.author))),
     conversation: isPlanning ? describeRemarks(remarks) : "",
     sincePlan: describeRemarks(sincePlan),
     replies: describeRemarks(replies),
@@ -102,7 +104,13 @@ async function sceneOf(
       posted &&
       (kept?.comment === posted.number
         ? kept
-        : { spec: withoutMarker(posted.body), tickets: [], separate: false, lifts: posted.facts.lifts ?? [] }),
+        : {
+            spec: withoutMarker(posted.body),
+            tickets: [],
+            separate: false,
+            lifts: posted.facts.lifts ?? [],
+            sensitive: posted.facts.sensitive,
+          }),
     pull: open && { number: open.number, branch: open.branch, head: open.head, summary: summaryIn(open.body), behind },
     outfit: readOutfit(context, settings),
     rounds: settings.max_review_iterations,

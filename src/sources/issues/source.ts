@@ -39,6 +39,14 @@ function openSupply(demand: Demand): Supply {
     if (queue.length === 0) demand.passOver({ reason: "No labelled issue has news." });
   }
 
+  async function showQueued(due: Due): Promise<void> {
+    const { repo, issue, spends } = due;
+    if (order.dryRun || !spends || marked.has(due)) return;
+    marked.add(due);
+    if (jobsOf(store.jobs.unfinished(), repo.name).get(issue.number)?.state === "running") return;
+    await guarded(demand, async () => showStatus(await demand.hostedForge(), repo, issue, "queued"));
+  }
+
   return {
     async next() {
       await refresh();
@@ -51,6 +59,9 @@ function openSupply(demand: Demand): Supply {
           continue;
         }
         queue = queue.filter((other) => other !== due);
+        // A less urgent job gives up its lane only when its step ends.
+        const running = store.jobs.unfinished().filter(({ state }) => state === "running");
+        if (running.length >= config.max_parallel) await showQueued(due);
         // Another order in this shift may have got there first.
         const job = jobsOf(store.jobs.unfinished(), repo.name).get(issue.number);
         if (!job) return { spec: specFor(due, demand), reason };
@@ -59,13 +70,8 @@ function openSupply(demand: Demand): Supply {
       return undefined;
     },
     async attend() {
-      if (order.dryRun) return;
       await refresh();
-      for (const due of queue.filter((one) => one.spends && !marked.has(one))) {
-        marked.add(due);
-        if (jobsOf(store.jobs.unfinished(), due.repo.name).get(due.issue.number)?.state === "running") continue;
-        await guarded(demand, async () => showStatus(await demand.hostedForge(), due.repo, due.issue, "queued"));
-      }
+      for (const due of queue) await showQueued(due);
     },
   };
 }

@@ -1,4 +1,5 @@
 import { settingsFor } from "../../config/load.ts";
+import { unlessRefused } from "../../forge/failures.ts";
 import type { Comment, Item, PullRequest } from "../../forge/forge.ts";
 import { readMarker } from "../../model/marker.ts";
 import type { Repo } from "../../model/repo.ts";
@@ -102,8 +103,14 @@ function saidIn(remarks: readonly Remark[], issue: Item): Said[] {
     .sort((a, b) => a.number - b.number);
 }
 
-async function readPull(services: Services, { forge, repo }: Trust, number: number, memory: Memory): Promise<Pull> {
-  const pull = await forge.getPullRequest(repo, number);
+async function readPull(
+  services: Services,
+  { forge, repo }: Trust,
+  number: number,
+  memory: Memory,
+): Promise<Pull | undefined> {
+  const pull = await unlessRefused(forge.getPullRequest(repo, number), 404);
+  if (!pull) return undefined;
   const reviewed = readMarker(pull.body)?.head === pull.head;
   const baseHasMoved = async (): Promise<boolean> => {
     const { remote } = await services.workspaces.mirror(repo);

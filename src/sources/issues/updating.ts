@@ -35,7 +35,7 @@ export function* update(scene: Scene): Recipe<TurnResult> {
 
   const note = yield* propose(scene, defectsIn(...answers));
   const answer = answers.at(-1);
-  const sensitive = answers.some((one) => one?.sensitive);
+  const sensitive = scene.plan?.sensitive || answers.some((one) => one?.sensitive);
   if (ready.ending.outcome !== "no-changes" || !answer) return { ...ready.ending, note, sensitive };
   const reply = yield* unlessSensitive(scene, { sensitive }, inert(answer.reply || answer.summary));
   const attached = scene.pull && (yield* attach(scene, workshop.tray, scene.pull.number));
