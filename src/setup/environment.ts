@@ -6,7 +6,7 @@ import { findProgram, pathEntries, realPath } from "../sandbox/paths.ts";
 
 /** Settings that say where things are. None can hold a secret, since others may be able to read a schedule. */
 const CARRIED =
-  /^(TZ|LANG|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|XDG_(CONFIG|DATA)_HOME|(CLAUDE|GH)_CONFIG_DIR|(CODEX|JAVA|CARGO|RUSTUP)_HOME|GOROOT)$/;
+  /^(NIGHTSHIFT_SHARD|TZ|LANG|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|XDG_(CONFIG|DATA)_HOME|(CLAUDE|GH)_CONFIG_DIR|(CODEX|JAVA|CARGO|RUSTUP)_HOME|GOROOT)$/;
 const TOOLS =
   `node npm pnpm yarn bun deno git gh bwrap srt rg claude codex opencode copilot python3 uv poetry cargo go java
   mvn gradle make cc`.split(/\s+/);

@@ -26,5 +26,5 @@ export function forgetInstallation(home: Home, name: string): void {
 }
 
 function fileOf(home: Home, name: string): string {
-  return join(home.dir, "services", `${name}.json`);
+  return join(dirname(home.database), "services", `${name}.json`);
 }

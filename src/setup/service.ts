@@ -106,10 +106,10 @@ export function openScheduledContext(shell: Env): Context {
   return openContext(schedulerEnvironment(manageService(TICK, shell), shell));
 }
 
-/** Each home has services of its own. */
+/** Each home, and each shard of one, has services of its own. */
 function serviceId({ name }: Duty, home: Home, { HOME }: Env): string {
-  const mark = createHash("sha256").update(home.dir).digest("hex").slice(0, 8);
-  return `nightshift-${name}${home.dir === findHome({ HOME }).dir ? "" : `-${mark}`}`;
+  const mark = createHash("sha256").update(home.database).digest("hex").slice(0, 8);
+  return `nightshift-${name}${home.database === findHome({ HOME }).database ? "" : `-${mark}`}`;
 }
 
 async function keep<Item>(items: Item[], test: (item: Item) => Promise<boolean>): Promise<Item[]> {
