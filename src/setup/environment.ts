@@ -27,6 +27,11 @@ export function serviceEnvironment(home: Home, shell: Env): Record<string, strin
   };
 }
 
+/** The tools that the shell finds, and a service with this environment would not. */
+export function shellOnlyTools(shell: Env, scheduled: Env): string[] {
+  return TOOLS.filter((tool) => findProgram(tool, shell.PATH) && !findProgram(tool, scheduled.PATH));
+}
+
 /** Node and this program, by absolute paths. */
 export function ownCommand(shell: Env): [string, string] {
   // A package manager's link to Node outlives an upgrade, where the versioned file behind it does not.

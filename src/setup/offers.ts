@@ -11,10 +11,11 @@ export const PLANS = {
   claude: {
     label: "Claude Pro or Max",
     clis: ["claude"],
-    howToGet: "`claude setup-token` makes a token for the bot. Use the account that your own `claude` is logged in to.",
+    howToGet:
+      "`claude setup-token` makes a token for the bot.\nUse the account that your own `claude` is logged in to.",
   },
   codex: {
-    label: "ChatGPT (Codex)",
+    label: "ChatGPT plan, through Codex",
     clis: ["codex"],
     howToGet: "The bot needs a Codex login of its own, on the account that your own `codex` uses.",
   },

@@ -121,11 +121,11 @@ describe.skipIf(!parts.bwrap || !parts.claude)("doctor and init", () => {
   test("doctor uses the PATH that was installed, and not the shell's", async () => {
     const { bot, configure } = withSchedulers(localScene());
     await bot.run("install");
-    writeFiles(bot.dir, { "later/my-agent": "#!/bin/sh\n" });
-    chmodSync(join(bot.dir, "later/my-agent"), 0o755);
+    writeFiles(bot.dir, { "later/poetry": "#!/bin/sh\n" });
+    chmodSync(join(bot.dir, "later/poetry"), 0o755);
     bot.env.PATH += `:${bot.dir}/later`;
-    configure({ providers: [{ kind: "budget", tokens_per_day: 9, agent: { command: "my-agent" } }] });
-    expect((await doctor(bot)).failed).toEqual(["agent budget"]);
+    configure({ providers: [{ kind: "budget", tokens_per_day: 9, agent: { command: "poetry" } }] });
+    expect(await doctor(bot)).toMatchObject({ failed: ["agent budget"], path: { status: "warn" } });
     await bot.run("install");
     expect((await doctor(bot)).failed).toEqual([]);
   });

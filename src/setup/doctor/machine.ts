@@ -2,6 +2,7 @@ import { statfsSync } from "node:fs";
 import { formatDuration, HOUR } from "../../model/time.ts";
 import { LAST_TICK_KEY, type TickRecord } from "../../report/last-tick.ts";
 import { createGit } from "../../workspace/git.ts";
+import { shellOnlyTools } from "../environment.ts";
 import { ask } from "../schedulers/scheduler.ts";
 import { TICK } from "../service.ts";
 import { type Check, diagnose, failure, warning } from "./check.ts";
@@ -22,7 +23,16 @@ export const checkNode: Check = ({ schedule, env }) =>
       : `${version} at ${node}`;
   });
 
-export const checkGit: Check = ({ env }) => diagnose("git", () => createGit(env).text(["--version"]));
+export const checkPath: Check = ({ shell, env }) =>
+  diagnose("path", async () => {
+    const missing = shellOnlyTools(shell, env);
+    return missing.length > 0
+      ? warning(`The schedule's PATH lacks ${missing.join(", ")}, which your shell finds`, REINSTALL)
+      : "It finds the same agent CLIs and toolchains as your shell";
+  });
+
+export const checkGit: Check = ({ env }) =>
+  diagnose("git", async () => (await createGit(env).text(["--version"])).replace("git version ", ""));
 
 export const checkSandbox: Check = ({ sandbox }) =>
   diagnose("sandbox", async () => {

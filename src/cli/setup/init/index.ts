@@ -1,4 +1,5 @@
 import { Option } from "commander";
+import type { Env } from "../../../config/home.ts";
 import { describeError } from "../../../model/errors.ts";
 import { examine, isHealthy } from "../../../setup/doctor/index.ts";
 import { applyChoices, type Choices, findAgentCli, PLANS, type PlanKind } from "../../../setup/offers.ts";
@@ -20,6 +21,8 @@ interface Options extends ChoiceFlags {
   install?: boolean;
   firstJob?: boolean;
 }
+
+const FIRST_JOB = { now: true, dryRun: false, sources: ["catalogue"] };
 
 export const initCommand: DefineCommand = (command, terminal) => {
   command
@@ -52,7 +55,7 @@ async function init(options: Options, terminal: Terminal): Promise<void> {
     return dialogue.end("Mend what failed, then run `nightshift init` again. Your answers are saved.");
   }
 
-  const hasWork = await preview(openScheduledContext(shell), dialogue);
+  const hasWork = await preview(shell, dialogue);
   const isScheduled = await offerSchedule(options, dialogue, terminal);
   const question = "Run one job now? It spends quota without waiting for a surplus.";
   if (options.firstJob || (hasWork && (await dialogue.ask?.confirm(question, true))))
@@ -80,13 +83,14 @@ async function configure(given: Choices, { ask, say }: Dialogue, { env, cwd }: T
     say(`Your agent CLIs can run on ${found.join(", ")}. Choose with --provider.`);
 }
 
-/** Says whether there is work that `--now` would start. */
-async function preview(context: Context, { say }: Dialogue): Promise<boolean> {
-  const plan = (now: boolean): Promise<RunResult> =>
-    runTick(context, { now, dryRun: true }, new AbortController().signal);
-  const tick = await plan(false);
-  say(`A dry run of the next tick:\n${describeRun({ ...tick, passedOver: [] }, { dryRun: true, verbose: false })}`);
-  return tick.jobs.length > 0 || (await plan(true)).jobs.length > 0;
+/** Says whether there is a first job to offer. */
+async function preview(shell: Env, { say }: Dialogue): Promise<boolean> {
+  const { signal } = new AbortController();
+  const tick = await runTick(openScheduledContext(shell), { now: false, dryRun: true }, signal);
+  say(`A dry run of the next tick:\n${describeBriefly(tick, true)}`);
+  const [job] = (await runTick(contextForOneJob(shell), { ...FIRST_JOB, dryRun: true }, signal)).jobs;
+  if (job && tick.jobs.length === 0) say(`With quota to spend, it would try ${job.task} on ${job.repo} first.`);
+  return job !== undefined;
 }
 
 async function offerSchedule({ install }: Options, { ask, say, warn }: Dialogue, terminal: Terminal): Promise<boolean> {
@@ -106,14 +110,16 @@ async function offerSchedule({ install }: Options, { ask, say, warn }: Dialogue,
 }
 
 async function firstJob({ say }: Dialogue, terminal: Terminal): Promise<void> {
-  const context = openScheduledContext(terminal.env);
-  const config = { ...context.config, tasks_per_run: 1 };
-  const order = { now: true, dryRun: false, sources: ["catalogue"] };
-  const result = await tickUntilSignalled({ ...context, config }, order, terminal);
-  say(
-    [
-      describeRun(result, { dryRun: false, verbose: false }),
-      ...result.jobs.map(({ id }) => `The whole story: nightshift show ${id}`),
-    ].join("\n"),
-  );
+  const result = await tickUntilSignalled(contextForOneJob(terminal.env), FIRST_JOB, terminal);
+  const stories = result.jobs.map(({ id }) => `The whole story: nightshift show ${id}`);
+  say([describeBriefly(result, false), ...stories].join("\n"));
+}
+
+function contextForOneJob(shell: Env): Context {
+  const context = openScheduledContext(shell);
+  return { ...context, config: { ...context.config, tasks_per_run: 1 } };
+}
+
+function describeBriefly(result: RunResult, dryRun: boolean): string {
+  return describeRun({ ...result, passedOver: [], heldBackBy: undefined }, { dryRun, verbose: false });
 }
