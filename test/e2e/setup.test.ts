@@ -115,7 +115,8 @@ describe.skipIf(!parts.bwrap || !parts.claude)("doctor and init", () => {
     expect(healthy).toMatchObject({ failed: [], schedule: { status: "ok" }, "quota zai": { detail: "5 h: 10% used" } });
     expect(healthy.stdout + read(table)).not.toContain("dummy-key");
     writeFileSync(table, "");
-    expect((await doctor(bot)).failed).toEqual(["schedule"]);
+    bot.configure(`${written}notify: { to: slack }`);
+    expect((await doctor(bot)).failed).toEqual(["secrets", "schedule"]);
   });
 
   test("doctor uses the PATH that was installed, and not the shell's", async () => {

@@ -5,7 +5,7 @@ import { heldSince } from "../../store/lock.ts";
 import { runningTable } from "./job-view.ts";
 
 const REDRAW_MS = 250;
-const [NO_WRAP, WRAP] = ["\x1b[?7l", "\x1b[?7h"];
+const [NO_WRAP, WRAP, UP, CLEAR_LINE] = ["\x1b[?7l", "\x1b[?7h", "\x1b[A", "\x1b[2K"];
 
 /** Keeps a line for each running job on the screen until `work` is over, and then takes them away. */
 export async function withProgress<Result>(
@@ -17,7 +17,7 @@ export async function withProgress<Result>(
   const draw = (lines: readonly string[]): void => {
     // Lines that wrapped or scrolled away could not be found again.
     const shown = lines.slice(0, (screen.rows || Infinity) - 1);
-    const erase = drawn > 0 ? `\r\x1b[${drawn}A\x1b[J` : "";
+    const erase = drawn > 0 ? `\r${CLEAR_LINE}${`${UP}${CLEAR_LINE}`.repeat(drawn)}` : "";
     screen.write(erase + (shown.length > 0 ? `${NO_WRAP}${shown.join("\n")}\n${WRAP}` : ""));
     drawn = shown.length;
   };

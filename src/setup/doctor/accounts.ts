@@ -17,6 +17,9 @@ export const checkSecrets: Check = ({ home, config, shell, env }) =>
       const remedy = `Put ${missing.length > 1 ? "them" : "it"} in ${home.envFile}, or let \`nightshift init\` do so.`;
       return failure(`Set in your shell, which a scheduler does not read: ${missing.join(", ")}`, remedy);
     }
+    const unset = config.notify.to.map(({ url_env }) => url_env).filter((name) => !env[name]);
+    if (unset.length > 0)
+      return failure(`\`notify\` needs ${unset.join(", ")}`, `Put each webhook's URL in ${home.envFile}.`);
     const mode = statSync(home.envFile, { throwIfNoEntry: false })?.mode;
     if (mode === undefined) return "There is no env file";
     return mode & 0o077
