@@ -3,8 +3,8 @@ import { createServices } from "../../shift/services.ts";
 import { manageService, openScheduledContext, TICK } from "../service.ts";
 import { checkProviders, checkRepos, checkSecrets } from "./accounts.ts";
 import { type Check, type Diagnosis, diagnose, type Patient } from "./check.ts";
-import { checkWatched } from "./watched.ts";
 import { checkDisk, checkGit, checkNode, checkPath, checkSandbox, checkSchedule } from "./machine.ts";
+import { checkWatched } from "./watched.ts";
 
 const CHECKS: readonly Check[] = [
   checkNode,
