@@ -13,6 +13,7 @@ import { checkRecord } from "../../store/verify.ts";
 import { createGit } from "../../workspace/git.ts";
 import { jobGitDir } from "../../workspace/workspaces.ts";
 import type { DefineCommand } from "../command.ts";
+import { describeVerdict } from "../flight/views.ts";
 import { describeHead, nextStep, planJson } from "./views.ts";
 
 const DETAIL_LINES = 15;
@@ -107,7 +108,7 @@ function describe(
       "Phases",
       phases.map(({ title, state }, index) => `${index + 1}. [${state}] ${title}`),
     ),
-    block("Not proven", gate?.notProven ?? []),
+    gate && describeVerdict(gate),
     gate?.trend.length && `Trend: ${gate.trend.map(({ percent }) => `${percent}%`).join(" > ")}`,
     block("Drift", gate?.drift.map(({ message }) => message) ?? []),
     block(
