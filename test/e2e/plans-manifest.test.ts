@@ -67,7 +67,7 @@ describe.skipIf(!parts.bwrap)("a manifest", () => {
     const refused = await bot.run("plan", "import", "--repo", repo);
     expect([refused.exitCode, refused.stderr]).toEqual([
       2,
-      expect.stringContaining("cycle: purge -> greet -> base -> purge"),
+      expect.stringContaining("cycle: greet -> base -> purge -> greet"),
     ]);
     expect(await bot.json("plan", "list")).toEqual([]);
 
@@ -80,6 +80,10 @@ describe.skipIf(!parts.bwrap)("a manifest", () => {
     expect(readFileSync(file, "utf8")).not.toBe(sample);
     expect(new Set((await importIt()).map(({ action }) => action))).toEqual(new Set(["unchanged"]));
     expect(await bot.json("plan", "list")).toEqual(before);
+
+    writeFileSync(file, "- { id: base, what: Last, deps: greet }\n- { id: greet, what: First }");
+    expect((await importIt()).map(({ action }) => action)).toEqual(["updated", "updated"]);
+    expect(await bot.json("plan", "show", "base")).toMatchObject({ status: "pending", deps: ["plan-1"] });
   });
 
   test("queues its audit loop on the repo that holds it", async () => {

@@ -284,9 +284,16 @@ describe.skipIf(!parts.bwrap)("a plan", () => {
   });
 
   test("becomes a flagged pull request on a forge, with drift shown, and is merged there", async () => {
-    const { bot, site, repo, queue, runPlans } = withPlans(await forgeScene({ steps: { implement: OBEDIENT } }));
+    const { bot, site, repo, queue, runPlans } = withPlans(
+      await forgeScene({
+        steps: {
+          implement: `[...prompt.matchAll(/learn from, is in (.*)/g)].forEach(([, dir]) => read(dir + "/lesson")); ${OBEDIENT}`,
+        },
+      }),
+    );
     await site.addRepo("octocat/teacher", { files: { lesson: "x" } });
     const flags = ["--risk", "review", "--non-goal", "README.md", "--from", "octocat/teacher"];
+    flags.push("--from", `${site.url}/octocat/teacher.git`);
     const id = await queue("Greet @octocat", "--done", "grep -q hi README.md", ...flags, ["[[echo hi >> README.md]]"]);
     expect(await runPlans()).toMatchObject([{ outcome: "pr", reason: expect.stringContaining("NEEDS REVIEW") }]);
     const [pull] = await site.owner.items(repo);

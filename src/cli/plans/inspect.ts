@@ -6,7 +6,7 @@ import { type Gate, gateNote, readGate } from "../../report/gate/index.ts";
 import { type Context, openContext } from "../../shift/context.ts";
 import type { Progress } from "../../sources/queue/input.ts";
 import { readScratchpad } from "../../sources/queue/mounts.ts";
-import { findPlan, type Standing, standingOf } from "../../sources/queue/plans.ts";
+import { findPlan, isFinished, type Standing, standingOf } from "../../sources/queue/plans.ts";
 import { progressOf } from "../../sources/queue/progress.ts";
 import { contractOf, titleOf } from "../../sources/queue/terms.ts";
 import { checkRecord } from "../../store/verify.ts";
@@ -115,7 +115,8 @@ function describe(
       "Failures",
       failures.map(({ fingerprint, reason }) => `${fingerprint}  ${reason}`),
     ),
-    block("The last failure", failures.at(-1)?.detail.split("\n").slice(-DETAIL_LINES) ?? []),
+    !isFinished(standing) &&
+      block("The last failure", failures.at(-1)?.detail.trim().split("\n").slice(-DETAIL_LINES) ?? []),
     block("Scratchpad, in the agent's words", [scratchpad]),
     work?.diff && block("Kept work", [work.diff, `To have it as a branch, run in your checkout: ${fetch}`]),
     nextStep(standing, context),

@@ -17,6 +17,7 @@ import {
 } from "../../sources/queue/manifest.ts";
 import { allStandings } from "../../sources/queue/plans.ts";
 import type { DefineCommand, Terminal } from "../command.ts";
+import { findSpec } from "../flight/audit.ts";
 import { table } from "../table.ts";
 import { allowedRepo, readYamlFile, withSources } from "./arguments.ts";
 
@@ -80,7 +81,7 @@ async function importFile(file: string, options: Options, terminal: Terminal): P
   const loop = manifest.auditLoop;
   const request = loop && {
     repo: await repoOf(),
-    spec: loop.spec_path,
+    spec: findSpec(loop.spec_path, await repoOf(), folder),
     threshold: loop.score_threshold,
     maxIterations: loop.max_iterations,
     dimensions: loop.dimensions,

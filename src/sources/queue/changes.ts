@@ -22,14 +22,19 @@ export function addPlan(store: Store, plan: Pick<Plan, "repo" | "terms" | "prior
   return savePlan(store, { ...plan, id: newPlanId(store), revision: 1, terms: resolved(store, plan.terms) });
 }
 
-/** Takes the approval back, unless nothing changes. */
 export function editPlan(store: Store, plan: Plan, typed: Terms): Plan {
+  const edited = revisePlan(store, plan, typed);
+  ancestorsOf(store, edited);
+  return edited;
+}
+
+/** Takes the approval back, unless nothing changes. The caller must look for a cycle. */
+export function revisePlan(store: Store, plan: Plan, typed: Terms): Plan {
   const terms = resolved(store, typed);
   if (isDeepStrictEqual(terms, plan.terms)) return plan;
   if (isFinished(standingOf(store, plan)))
     throw usageError(`${plan.id} is done, so it cannot be edited`, `Add a plan with --after ${plan.id}.`);
   const edited = { ...plan, terms, revision: plan.revision + 1, approval: undefined };
-  ancestorsOf(store, edited);
   endPausedJob(store, plan, "The plan was edited.");
   return savePlan(store, edited);
 }

@@ -32,6 +32,7 @@ function isCommand(line: string): boolean {
   const hasOperator = words.some((word) => /^(&&|\|\|?|!?=)$/.test(word));
   const isSentence = (word: string): boolean => SENTENCE_WORDS.has(word.toLowerCase());
   if (/[a-z][.,:]$|\w, |`/i.test(unquoted) || words.some(isSentence)) return false;
+  if (/^exit \d+$/.test(line)) return true;
   if (program === "make") return words.filter((word) => /^[a-z]+$/.test(word)).length <= 1 || hasOperator;
   if (RUNNERS.has(program) || /^\.{1,2}\/\S|^[\w/-]+\.(ba)?sh$/.test(program)) return true;
   return /^([a-z][\w./-]*|\[\[?)$/.test(program) && !/^(the|an?)$/.test(program) && (hasOperator || isOption(words[0]));

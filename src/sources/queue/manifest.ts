@@ -6,7 +6,8 @@ import { numeric, oneOf, text, whole } from "../../config/values.ts";
 import { usageError } from "../../model/errors.ts";
 import type { Store } from "../../store/store.ts";
 import { type AuditRequest, queueAudit } from "../audit/queue.ts";
-import { addPlan, editPlan } from "./changes.ts";
+import { addPlan, revisePlan } from "./changes.ts";
+import { ancestorsOf } from "./dependencies.ts";
 import {
   isDelivered,
   isFinished,
@@ -99,7 +100,7 @@ export function importTasks(store: Store, tasks: readonly Task[], now: number): 
     if (sibling || plan) return plan ? [plan.id] : [];
     throw usageError(`Task "${task.id}" depends on "${key}", and there is no such task`, "Check its `deps`.");
   };
-  return entries.map(({ task, plan, action }) => {
+  const imported = entries.map(({ task, plan, action }): Imported => {
     if (!plan || action === "skipped" || action === "unchanged") return { key: task.id, action, plan };
     const terms = termsOf(task);
     // The owner has given commands to these words since.
@@ -107,10 +108,13 @@ export function importTasks(store: Store, tasks: readonly Task[], now: number): 
       const answered = plan.terms.done.filter(({ text, command }) => command && text === one.text);
       return !one.command && answered.length > 0 ? answered : [one];
     });
-    const edited = editPlan(store, plan, { ...terms, done, deps: task.deps.flatMap((key) => idsOf(task, key)) });
+    const edited = revisePlan(store, plan, { ...terms, done, deps: task.deps.flatMap((key) => idsOf(task, key)) });
     const saved = savePlan(store, { ...edited, priority: task.priority ?? plan.priority });
     return { key: task.id, action: action === "updated" && edited === plan ? "unchanged" : action, plan: saved };
   });
+  // Only now, since a manifest may turn a dependency round.
+  for (const { plan } of imported) if (plan) ancestorsOf(store, plan);
+  return imported;
 }
 
 /** Finds or makes a task's plan, so that every task has an id before dependencies are resolved. */
@@ -139,11 +143,8 @@ function termsOf({ id: _id, repo: _repo, priority: _priority, status: _status, .
   return terms;
 }
 
-/** Without the deadline, since `6h` is another time at each reading. */
 function hashOf(task: Task | AuditRequest): string {
-  return createHash("sha256")
-    .update(JSON.stringify({ ...task, deadline: undefined }))
-    .digest("hex");
+  return createHash("sha256").update(JSON.stringify(task)).digest("hex");
 }
 
 /** Queues an audit loop, unless the same one was imported before and has been delivered. */

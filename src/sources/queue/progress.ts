@@ -55,7 +55,7 @@ function noProgress({ phases }: Terms): Progress {
 }
 
 /** What still holds of an earlier job's progress, now that the plan may have been edited. */
-export function carriedOver(before: Progress, earlier: Terms, terms: Terms): Progress {
+function carriedOver(before: Progress, earlier: Terms, terms: Terms): Progress {
   const keepsMadePhases = terms.phases.length === 0 && earlier.phases.length === 0 && earlier.what === terms.what;
   const phases = keepsMadePhases ? before.phases : terms.phases;
   const work = (phase?: Phase): unknown[] => [phase?.prompt, phase?.run, phase?.verify];

@@ -88,5 +88,5 @@ function* handOver({ task, repo }: Job, course: Course, first: Passed, vetted: V
     },
   });
   const isFlagged = flag && (ending.outcome === "pr" || ending.outcome === "branch");
-  return isFlagged ? { ...ending, reason: `${flag}: its risk is "${terms.risk}". Read it before you merge.` } : ending;
+  return isFlagged ? { ...ending, reason: `${flag}: read it before you merge.` } : ending;
 }

@@ -40,7 +40,15 @@ export function names<Item extends z.ZodType>(item: Item) {
 const criterion = z.preprocess(
   (value) => (typeof value === "string" ? readCriterion(value.trim()) : value),
   z
-    .strictObject({ text: text.optional(), command: text.optional() })
+    .strictObject(
+      { text: text.optional(), command: text.optional() },
+      {
+        error: ({ input }) =>
+          typeof input === "boolean"
+            ? "expected a command or words; for a finished task, write `status: done`"
+            : undefined,
+      },
+    )
     .refine((one) => one.text ?? one.command, "expected a command"),
 );
 
@@ -129,7 +137,7 @@ export function termsShape(now: number) {
 type Typed = z.output<z.ZodObject<ReturnType<typeof termsShape>>>;
 export type Terms = Omit<Typed, "title" | "what" | "done"> & { title: string; what: string; done: Criterion[] };
 
-export const NO_GOAL = "expected `what` or `title`, to say what is to be done";
+export const NO_GOAL = "missing; say what is to be done, as `what` or `title` in a file";
 
 /** Either of `title` and `what` can stand in for the other. */
 export function completed<Given extends Typed>(given: Given): Given & Terms {

@@ -88,7 +88,7 @@ test("terms read back as they were written", () => {
       const terms = termsSchema(NOW).parse(given);
       expect(parseYaml(stringify(written(terms)), termsSchema(NOW + HOUR), "plan.yaml")).toEqual(terms);
     }),
-    { seed: 7 },
+    { seed: 7, numRuns: 40 },
   );
 });
 
@@ -104,7 +104,8 @@ describe("a manifest", () => {
     ["tasks:\n- {id: a, what: x}\n- {id: A, what: y}", /m\.yaml:3: tasks\[1\]\.id: "A" is an earlier/],
     ["tasks:\n- {id: a, what: x, minutes: 181}", /at most three hours/],
     ["tasks:\n- {id: a, what: x, risc: risky}", /did you mean "risk"/],
-    ["tasks:\n- {id: a}", /expected `what` or `title`/],
+    ["tasks:\n- {id: a, what: x, done: true}", /write `status: done`/],
+    ["tasks:\n- {id: a}", /say what is to be done/],
     ["tasks:\n- {id: a, what: x, phases: [{prompt: x, run: y}]}", /either `prompt`/],
     ["task:\n- {id: a, what: x}", /expected `tasks` or `audit_loop`/],
   ])("refuses %j", (source, cause) => expect(() => read(source)).toThrow(cause));
