@@ -1,4 +1,3 @@
-import { Readable } from "node:stream";
 import type { Dispatcher } from "undici";
 import type { Env } from "../config/home.ts";
 import { describeError, NightshiftError } from "../model/errors.ts";
@@ -50,20 +49,11 @@ interface Request {
   timeoutMs: number;
 }
 
-export type Exchange =
-  | { status: number; retryAfterMs: number; text: string }
-  /** `sent`: the body had left, so the server may have acted on it. */
-  | { failure: string; sent: boolean };
+export type Exchange = { status: number; retryAfterMs: number; text: string } | { failure: string };
 
 /** One request with a small reply. A redirect is never followed, since a secret would go with it. */
 export async function exchange({ url, headers, body, env, timeoutMs }: Request): Promise<Exchange> {
   const deadline = AbortSignal.timeout(timeoutMs);
-  let sent = false;
-  // undici reads a stream only once it is connected.
-  const payload = function* (): Generator<Buffer> {
-    sent = true;
-    yield Buffer.from(body ?? "");
-  };
   let close = async (): Promise<void> => {};
   try {
     const limits = { timeoutMs, maxResponseSize: MAX_REPLY_BYTES };
@@ -71,18 +61,17 @@ export async function exchange({ url, headers, body, env, timeoutMs }: Request):
     close = () => dispatcher.destroy();
     // undici honours a signal only once it is connected, and a proxy may never get that far.
     deadline.addEventListener("abort", () => void close());
-    const length = body === undefined ? {} : { "content-length": String(Buffer.byteLength(body)) };
     const response = await request(url, {
       dispatcher,
-      headers: { "user-agent": "nightshift", ...headers, ...length },
-      ...(body === undefined ? {} : { method: "POST", body: Readable.from(payload()) }),
+      headers: { "user-agent": "nightshift", ...headers },
+      ...(body === undefined ? {} : { method: "POST", body }),
     });
     const retryAfterMs = (Number(response.headers["retry-after"]) || 0) * SECOND;
     return { status: response.statusCode, retryAfterMs, text: await response.body.text() };
   } catch (error) {
     // A failed connection to a host with several addresses has a code and no message.
     const cause = describeError(error) || String((error as NodeJS.ErrnoException).code);
-    return { failure: deadline.aborted ? `timed out after ${timeoutMs / SECOND} s` : cause, sent };
+    return { failure: deadline.aborted ? `timed out after ${timeoutMs / SECOND} s` : cause };
   } finally {
     await close();
   }

@@ -79,7 +79,7 @@ test("tries a refused message again, waits as long as it is told, and never show
   expect(JSON.stringify([rig.warnings, rig.store.state.list("")])).not.toContain("s3cret");
 });
 
-test("keeps a message that could not connect, but not one that may have arrived", async () => {
+test("keeps a message until the service has said that it took it", async () => {
   const { hook, rig } = await scene();
   await hook.stop();
   await rig.tick();
@@ -87,8 +87,9 @@ test("keeps a message that could not connect, but not one that may have arrived"
   back.replies.push("drop");
   await rig.tick();
   await rig.tick();
-  expect(back.requests).toHaveLength(1);
-  expect(rig.warnings).toEqual([expect.stringContaining("tried again"), expect.stringContaining("not sent again")]);
+  await rig.tick();
+  expect(back.requests).toHaveLength(2);
+  expect(rig.warnings).toEqual([expect.stringContaining("tried again"), expect.stringContaining("tried again")]);
 });
 
 test("slows down for a service that stays down, follows no redirect, and gives up after a day", async () => {

@@ -10,6 +10,8 @@ const PREFIX = "outbox:";
 const QUICK_TRIES = 4;
 /** Slack and Telegram take one message a second. */
 const GAP = SECOND;
+/** Longer than a send can take. */
+const SENDING = MINUTE;
 
 /** What waits for one destination. */
 interface Queue {
@@ -54,30 +56,30 @@ async function flushOne(morning: Morning, destination: Destination): Promise<num
     const { send } = await import("./send.ts");
     if (turn > 0) await sleep(GAP);
 
-    // It leaves the queue before it is sent, so that neither a kill nor a second process can send it twice.
+    // It stays in the queue until it has arrived, so a kill loses nothing. Meanwhile a second process must wait.
     const message = change(morning, destination, (queue) => {
+      if (queue.notBefore > clock()) return undefined;
       const current = queue.messages.filter(({ at }) => clock() - at < DAY);
       if (current.length < queue.messages.length)
         warn(`Gave up on messages that ${destination.kind} refused for a day.`);
       queue.messages = current;
-      return current.shift();
+      if (current.length > 0) queue.notBefore = clock() + SENDING;
+      return current[0];
     });
     if (!message) return Infinity;
     const fault = await send(destination, message, morning).catch((error) => ({
       cause: describeError(error),
-      unsure: false,
       waitMs: 0,
     }));
     const notBefore = change(morning, destination, (queue) => {
       queue.failures = fault ? queue.failures + 1 : 0;
-      if (fault && !fault.unsure) queue.messages.unshift(message);
+      if (!fault) queue.messages = queue.messages.filter(({ id }) => id !== message.id);
       const wait = Math.max(fault?.waitMs ?? 0, queue.failures >= QUICK_TRIES ? HOUR - MINUTE : 0);
       queue.notBefore = wait > 0 ? clock() + Math.min(wait, DAY) : 0;
       return queue.notBefore;
     });
     if (!fault) continue;
-    const next = fault.unsure ? "It may have arrived, so it is not sent again." : "It will be tried again.";
-    warn(`Could not send the ${message.event} message to ${destination.kind}: ${fault.cause}. ${next}`);
+    warn(`Could not send the ${message.event} message to ${destination.kind}: ${fault.cause}. It will be tried again.`);
     return Math.max(notBefore, clock());
   }
 }

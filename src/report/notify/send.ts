@@ -7,13 +7,10 @@ import { shortLine } from "../text.ts";
 import { type Message, postFor } from "./services.ts";
 
 const TIMEOUT = 15 * SECOND;
-const GATEWAY_TIMEOUT = 504;
 
 export interface Undelivered {
   /** It never holds the URL. */
   cause: string;
-  /** It may have arrived all the same, so it must not be sent again. */
-  unsure?: boolean;
   waitMs?: number;
 }
 
@@ -39,14 +36,13 @@ export async function send(
   }
 
   const reply = await exchange({ url: url.href, headers, body, env, timeoutMs: TIMEOUT });
-  if ("failure" in reply) return { cause: shortLine(outbound.redact(reply.failure), 200), unsure: reply.sent };
+  if ("failure" in reply) return { cause: shortLine(outbound.redact(reply.failure), 200) };
   if (reply.status >= 200 && reply.status < 300) return undefined;
   // The reply is not quoted, since it may repeat the secret part of the URL. Discord and Telegram put the wait in it.
   const seconds = Number(/"retry_after":\s*([\d.]+)/.exec(reply.text)?.[1]) || 0;
   const hint = reply.status < 500 && reply.status !== 429 ? `. Check ${variable}` : "";
   return {
     cause: `it answered HTTP ${reply.status}${hint}`,
-    unsure: reply.status === GATEWAY_TIMEOUT,
     waitMs: Math.max(reply.retryAfterMs, seconds * SECOND),
   };
 }
