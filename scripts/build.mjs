@@ -26,6 +26,7 @@ await build({
   outdir: "dist",
   outExtension: { ".js": ".mjs" },
   splitting: true,
+  minify: true,
   format: "esm",
   external: ["libsql"],
   // Bundled CommonJS packages call `require`, which an ES module lacks.

@@ -44,6 +44,8 @@ export async function createTransport(options: {
 async function proxiedFetch(env: Env, timeoutMs: number): Promise<typeof fetch> {
   const proxies = proxiesOf(env);
   if (!proxies.httpProxy && !proxies.httpsProxy) return fetch;
-  const { fetch: send, dispatcher } = await connectThrough(proxies, { timeoutMs });
+  const dispatcher = await connectThrough(proxies, { timeoutMs });
+  // Once bundled, a CommonJS package has only its default export.
+  const { fetch: send } = (await import("undici")).default;
   return ((url: string, init: object) => send(url, { ...init, dispatcher })) as unknown as typeof fetch;
 }

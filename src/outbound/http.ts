@@ -24,20 +24,19 @@ function proxyUrl(setting: string): string {
   throw new NightshiftError({ code: "proxy", reach: "setup", cause, remedy: "Write it as http://HOST:PORT." });
 }
 
-/** undici, which is slow to load, with a dispatcher that goes through the user's proxies. */
+/** A dispatcher that goes through the user's proxies. */
 export async function connectThrough(
   proxies: Proxies,
   { timeoutMs, maxResponseSize }: { timeoutMs: number; maxResponseSize?: number },
-): Promise<Pick<typeof import("undici"), "fetch" | "request"> & { dispatcher: Dispatcher }> {
-  // Once bundled, a CommonJS package has only its default export.
-  const { EnvHttpProxyAgent, Pool, fetch, request } = (await import("undici")).default;
-  const dispatcher = new EnvHttpProxyAgent({
+): Promise<Dispatcher> {
+  const { default: EnvHttpProxyAgent } = await import("undici/lib/dispatcher/env-http-proxy-agent.js");
+  const { default: Pool } = await import("undici/lib/dispatcher/pool.js");
+  return new EnvHttpProxyAgent({
     ...proxies,
     maxResponseSize,
     // An abort does not reach the request for a tunnel, which would keep the process alive.
     clientFactory: (origin, options) => new Pool(origin, { ...options, headersTimeout: timeoutMs }),
   });
-  return { fetch, request, dispatcher };
 }
 
 interface Request {
@@ -57,14 +56,18 @@ export async function exchange({ url, headers, body, env, timeoutMs }: Request):
   let close = async (): Promise<void> => {};
   try {
     const limits = { timeoutMs, maxResponseSize: MAX_REPLY_BYTES };
-    const { request, dispatcher } = await connectThrough(proxiesOf(env), limits);
+    const dispatcher = await connectThrough(proxiesOf(env), limits);
+    const { default: request } = await import("undici/lib/api/api-request.js");
+    const { origin, pathname, search } = new URL(url);
     close = () => dispatcher.destroy();
     // undici honours a signal only once it is connected, and a proxy may never get that far.
     deadline.addEventListener("abort", () => void close());
-    const response = await request(url, {
-      dispatcher,
+    const response = await request.call(dispatcher, {
+      origin,
+      path: pathname + search,
       headers: { "user-agent": "nightshift", ...headers },
-      ...(body === undefined ? {} : { method: "POST", body }),
+      method: body === undefined ? "GET" : "POST",
+      body,
     });
     const retryAfterMs = (Number(response.headers["retry-after"]) || 0) * SECOND;
     return { status: response.statusCode, retryAfterMs, text: await response.body.text() };

@@ -1,7 +1,7 @@
-import { watchedRepos } from "../config/load.ts";
 import { MINUTE } from "../model/time.ts";
 import { openAccounts } from "../quota/account.ts";
-import type { Order } from "../sources/source.ts";
+import { hasOtherWork } from "../sources/requested.ts";
+import { isPlain, type Order } from "../sources/source.ts";
 import type { Context } from "./context.ts";
 import { noteIdle } from "./idle.ts";
 import { measureLoad } from "./load.ts";
@@ -16,16 +16,15 @@ export function noteLull(
   { order, result, due }: { order: Order; result: RunResult; due?: number },
 ): void {
   const { home, stamp, clock } = context;
-  const { now, repo, task, sources, job } = order;
   const isQuiet = result.decision === "skip" && result.failures.length + result.warnings.length === 0;
-  const until = isQuiet && !(now || repo || task || sources || job) ? Math.min(lullUntil(context), due ?? Infinity) : 0;
+  const until = isQuiet && isPlain(order) ? Math.min(lullUntil(context), due ?? Infinity) : 0;
   noteIdle(home, until > clock() ? { from: clock(), until, stamp, reason: result.reason } : undefined);
 }
 
 /** Until when the last readings say that a tick could only skip. Zero when the next one should look. */
 function lullUntil(context: Context): number {
   const { config, store } = context;
-  if (config.providers.length === 0 || watchedRepos(config).length > 0 || store.jobs.unfinished().length > 0) return 0;
+  if (config.providers.length === 0 || hasOtherWork(context)) return 0;
   const load = measureLoad(store, config);
   const ends = openAccounts(context).flatMap((account) => {
     const { lanes, reading, nextBurnAt } = account.recall("surplus", load);

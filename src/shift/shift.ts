@@ -4,20 +4,30 @@ import type { Services } from "../pipeline/step.ts";
 import { SOURCES } from "../sources/index.ts";
 import type { Order } from "../sources/source.ts";
 import { createCrew } from "./crew.ts";
-import { createGate } from "./gate.ts";
+import type { Gate } from "./gate.ts";
 import type { RunResult } from "./result.ts";
 import { type Floor, type Service, serve } from "./serve.ts";
 import { isAlive, pauseReason, REQUEST_PREFIX, type Request, STOP_PREFIX } from "./steering.ts";
 
 const POLL_MS = 250;
 
+/** The gate that the tick has already asked, and the failures that it has met. */
+export interface Start {
+  gate: Gate;
+  failures: Set<string>;
+  needsUser(error: unknown): void;
+}
+
 /** Serves an order, and those that join it, until nothing is running and nothing more can start. */
-export async function runShift(order: Order, services: Services, stop: AbortController): Promise<RunResult> {
+export async function runShift(
+  order: Order,
+  services: Services,
+  stop: AbortController,
+  start: Start,
+): Promise<RunResult> {
   const { store, clock, outbound } = services;
-  const failures = new Set<string>();
-  const needsUser = (error: unknown): void => void failures.add(outbound.redact(describeError(error)));
+  const { gate, failures, needsUser } = start;
   const alarm = createAlarm();
-  const gate = createGate(services, { needsUser, dryRun: order.dryRun });
   const crew = createCrew(services, gate, { signal: stop.signal, onStep: alarm.ring });
   const halt = (error: unknown): void => {
     needsUser(error);

@@ -1,16 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describeError, usageError } from "../model/errors.ts";
+import type { Services } from "../pipeline/step.ts";
 import { LAST_GOOD_TICK_KEY, LAST_TICK_KEY, type TickRecord } from "../report/last-tick.ts";
-import type { Order } from "../sources/source.ts";
+import { hasOtherWork } from "../sources/requested.ts";
+import { isPlain, type Order } from "../sources/source.ts";
 import { type Lock, tryLock } from "../store/lock.ts";
 import type { Context } from "./context.ts";
+import { createGate } from "./gate.ts";
 import { tidyUp } from "./housekeeping.ts";
 import { hasRunningJobs } from "./load.ts";
 import { noteLull } from "./lull.ts";
 import { seeToMorning } from "./morning.ts";
 import { type RunResult, skipped } from "./result.ts";
 import { createServices } from "./services.ts";
-import { runShift } from "./shift.ts";
 import { pauseReason, REQUEST_PREFIX, type Request, runningWatch } from "./steering.ts";
 
 const BUSY = "Another shift is running.";
@@ -36,14 +38,14 @@ async function takeTurn(context: Context, order: Order, signal: AbortSignal): Pr
   const stop = new AbortController();
   const forward = (): void => stop.abort(signal.reason);
   const paused = order.now ? undefined : pauseReason(store.state, clock());
-  if (order.dryRun) return paused ? skipped(paused) : runShift(order, createServices(context, stop.signal), stop);
+  if (order.dryRun) return paused ? skipped(paused) : serveOrder(order, createServices(context, stop.signal), stop);
 
   const turn = tryLock(home.lock) ?? (await (order.now ? join : outwaitPoll)(context, order, signal));
   if ("decision" in turn) return turn;
   signal.addEventListener("abort", forward);
   try {
     const services = createServices(context, stop.signal);
-    const result = paused ? skipped(paused) : await runShift(order, services, stop);
+    const result = paused ? skipped(paused) : await serveOrder(order, services, stop);
     const { decision, reason, heldBackBy, failures, warnings } = result;
     if (order.polling && decision === "skip") return result;
     services.log[failures.length > 0 ? "error" : "info"](
@@ -64,6 +66,21 @@ async function takeTurn(context: Context, order: Order, signal: AbortSignal): Pr
     signal.removeEventListener("abort", forward);
     turn.release();
   }
+}
+
+/** Most ticks find no surplus, and they end before the sources and the pipeline are even loaded. */
+async function serveOrder(order: Order, services: Services, stop: AbortController): Promise<RunResult> {
+  const failures = new Set<string>();
+  const needsUser = (error: unknown): void => void failures.add(services.outbound.redact(describeError(error)));
+  const gate = createGate(services, { needsUser, dryRun: order.dryRun });
+  if (isPlain(order) && !hasOtherWork(services)) {
+    const grants = await gate.ask({ claim: "surplus" });
+    if ("cause" in grants && (grants.cause === "quota" || grants.cause === "schedule")) {
+      return { ...skipped(services.outbound.redact(grants.reason)), failures: [...failures] };
+    }
+  }
+  const { runShift } = await import("./shift.ts");
+  return runShift(order, services, stop, { gate, failures, needsUser });
 }
 
 /** `watch` takes the lock every few seconds for a poll, which must not cost the schedule its tick. */

@@ -18,6 +18,11 @@ export interface Order {
   job?: string;
 }
 
+/** Whether it is what the schedule asks for: whatever is due, anywhere. */
+export function isPlain({ now, repo, task, sources, job }: Order): boolean {
+  return !(now || repo || task || sources || job);
+}
+
 export type Admission =
   /** `expiresAt`: when what is left is lost. Null for quota that keeps, such as a budget. */
   | { open: true; allowance: Allowance & { expiresAt: number | null } }

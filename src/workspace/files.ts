@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
-import { execa } from "execa";
 import type { Env } from "../config/home.ts";
 import type { Repo } from "../model/repo.ts";
 import { toolFailure } from "./git.ts";
@@ -26,6 +25,7 @@ export interface Files {
 
 export function createFiles(env: Env): Files {
   const run = async (tool: string, args: readonly string[]): Promise<void> => {
+    const { execa } = await import("execa");
     const result = await execa(tool, args, {
       env: { PATH: `${env.PATH}:/usr/bin:/bin`, LC_ALL: "C" },
       extendEnv: false,

@@ -1,4 +1,3 @@
-import { execa } from "execa";
 import type { Env } from "../config/home.ts";
 import { NightshiftError } from "../model/errors.ts";
 
@@ -49,6 +48,7 @@ export function createGit(env: Env, prefix: readonly string[] = [], index?: stri
     "core.quotePath=false",
   ];
   const bytes: Git["bytes"] = async (args, { input = "", allow = [] } = {}) => {
+    const { execa } = await import("execa");
     const result = await execa("git", [...settings.flatMap((setting) => ["-c", setting]), ...prefix, ...args], {
       env: { ...gitEnv(env), GIT_INDEX_FILE: index },
       extendEnv: false,

@@ -1,4 +1,3 @@
-import { simpleGit } from "simple-git";
 import type { Env } from "../config/home.ts";
 import { describeError, NightshiftError } from "../model/errors.ts";
 import type { Repo } from "../model/repo.ts";
@@ -29,18 +28,19 @@ export function createRemote(repo: Repo, access: { env: Env; authorization?: str
       GIT_CONFIG_VALUE_0: access.authorization,
     }),
   };
-  const run = (baseDir: string, args: string[]): Promise<string> =>
-    simpleGit({
-      baseDir,
-      abort: access.signal,
-      timeout: { block: 10 * MINUTE },
-      config: INERT_SETTINGS,
-      allowEnvironment: Object.keys(env),
-      allowConfig: ["http.*.extraHeader", ...INERT_SETTINGS.map((setting) => setting.replace(/=.*/, ""))],
-      unsafe: { allowUnsafePack: repo.local },
-      errors: (error, { exitCode, stdOut, stdErr }) =>
-        exitCode === 0 ? error : (error ?? Buffer.concat([...stdOut, ...stdErr])),
-    })
+  const run = async (baseDir: string, args: string[]): Promise<string> =>
+    (await import("simple-git"))
+      .simpleGit({
+        baseDir,
+        abort: access.signal,
+        timeout: { block: 10 * MINUTE },
+        config: INERT_SETTINGS,
+        allowEnvironment: Object.keys(env),
+        allowConfig: ["http.*.extraHeader", ...INERT_SETTINGS.map((setting) => setting.replace(/=.*/, ""))],
+        unsafe: { allowUnsafePack: repo.local },
+        errors: (error, { exitCode, stdOut, stdErr }) =>
+          exitCode === 0 ? error : (error ?? Buffer.concat([...stdOut, ...stdErr])),
+      })
       .env(env)
       .raw(args);
   const fail = (what: string, error: unknown): never => {
