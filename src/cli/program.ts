@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { findHome } from "../config/home.ts";
@@ -11,8 +10,6 @@ const FLAG_SPELLINGS = ["--list-tasks", "--list-categories", "--dry-run"];
 
 /** Runs one command line and sets the exit code. */
 export async function runProgram(typed: string[]): Promise<void> {
-  // V8 would optimise the HTTP parser's WebAssembly after one request, and hold up the exit for longer than a tick takes.
-  setFlagsFromString("--liftoff-only");
   const terminal = processTerminal();
   const args = typed.map((arg, index) => (index === 0 && FLAG_SPELLINGS.includes(arg) ? arg.slice(2) : arg));
   const named = args[0] === "help" ? args[1] : args[0];

@@ -26,6 +26,8 @@ export interface Home {
   jobs: string;
   checkouts: string;
   installs: string;
+  /** Compiled code, which only makes the next start quicker. */
+  codeCache: string;
 }
 
 export function findHome(env: Env): Home {
@@ -47,6 +49,7 @@ export function findHome(env: Env): Home {
     mirrors: join(own, "mirrors"),
     jobs: join(own, "jobs"),
     checkouts: join(own, "checkouts"),
+    codeCache: join(dir, "cache"),
     installs: join(own, "installs"),
   };
 }

@@ -1,5 +1,5 @@
 import { closest, distance } from "fastest-levenshtein";
-import { z } from "zod";
+import * as z from "zod";
 
 /** `; did you mean "x"?` when a known name is near enough to be a slip, else nothing. */
 export function suggest(typed: string, known: readonly string[]): string {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { flag, list, oneOf, text, whole } from "./values.ts";
 
 const SERVICES = ["discord", "slack", "telegram", "ntfy", "webhook"] as const;

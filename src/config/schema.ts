@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { CATEGORIES, COST_TIERS } from "../model/task.ts";
 import { attentionSettings } from "./attention-schema.ts";
 import { issueSettings, ownIssueSettings, watchSettings } from "./issue-schema.ts";

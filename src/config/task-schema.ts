@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { LIFTABLE_RULES } from "../model/change.ts";
 import { CATEGORIES, COST_TIERS, STACKS } from "../model/task.ts";
 import { flag, list, numeric, oneOf, text, whole } from "./values.ts";

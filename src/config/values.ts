@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 // Building blocks that read a value as people type it.
 

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import type { Dispatcher } from "undici";
 import type { Env } from "../config/home.ts";
 import { describeError, NightshiftError } from "../model/errors.ts";
@@ -62,6 +63,8 @@ export async function exchange({ url, headers, body, env, timeoutMs }: Request):
     close = () => dispatcher.destroy();
     // undici honours a signal only once it is connected, and a proxy may never get that far.
     deadline.addEventListener("abort", () => void close());
+    // V8 would start to optimise undici's WebAssembly parser, and then hold up the exit for longer than a tick takes.
+    setFlagsFromString("--no-wasm-dynamic-tiering --no-wasm-tier-up");
     const response = await request.call(dispatcher, {
       origin,
       path: pathname + search,
@@ -76,6 +79,8 @@ export async function exchange({ url, headers, body, env, timeoutMs }: Request):
     const cause = describeError(error) || String((error as NodeJS.ErrnoException).code);
     return { failure: deadline.aborted ? `timed out after ${timeoutMs / SECOND} s` : cause };
   } finally {
+    // Code caches are valid only under the flags that they were made with.
+    setFlagsFromString("--wasm-dynamic-tiering --wasm-tier-up");
     await close();
   }
 }

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 // What agents answer. Each stays lenient about what does not decide anything.
 

@@ -7,7 +7,7 @@ import type { Context } from "./context.ts";
 import { loadJob } from "./resume.ts";
 
 const LAST_TIDY_KEY = "last-tidy";
-const INSTALL_DAYS = 7;
+const CACHE_DAYS = 7;
 const READING_DAYS = 90;
 
 /** Clears what is no longer needed: checkouts after every shift, and the rest once a day. The lock must be held. */
@@ -59,7 +59,8 @@ export async function tidyUp({ home, env, config, store, clock }: Context): Prom
         .with("-c", "gc.auto=2000", "-c", "gc.autoDetach=false")
         .text(["gc", "--auto", "--quiet", "--prune=never"]);
   }
-  await clear(home.installs, (name) => unusedSince(home.installs, name, now - INSTALL_DAYS * DAY));
+  await clear(home.installs, (name) => unusedSince(home.installs, name, now - CACHE_DAYS * DAY));
+  await clear(home.codeCache, (name) => unusedSince(home.codeCache, name, now - CACHE_DAYS * DAY));
   store.readings.clearBefore(now - READING_DAYS * DAY);
   store.state.set(LAST_TIDY_KEY, now);
 }

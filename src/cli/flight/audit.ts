@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, isAbsolute, relative } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { resolvePath } from "../../config/home.ts";
 import { isLocalName } from "../../config/repo-name.ts";
 import { numeric, whole } from "../../config/values.ts";

@@ -1,5 +1,5 @@
 import { isAbsolute, relative } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { Snapshot } from "../../model/snapshot.ts";
 import { toJsonSchema } from "../answers.ts";
 import { relevantRanges } from "../excerpt.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { numeric, oneOf } from "../../config/values.ts";
 import { sensitive } from "../../pipeline/answers.ts";
 import { paragraphs, quoted } from "../../pipeline/prompts.ts";

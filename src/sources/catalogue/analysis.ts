@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Task } from "../../config/task-schema.ts";
 import type { Repo } from "../../model/repo.ts";
 import { count } from "../../model/words.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { reviewAnswer } from "../../pipeline/answers.ts";
 import { isUnproven } from "../../pipeline/describe.ts";
 import type { Developed } from "../../pipeline/develop.ts";

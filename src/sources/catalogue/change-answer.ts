@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { METRIC_AIMS, type Metric, type Task } from "../../config/task-schema.ts";
 import { implementAnswer, planAnswer } from "../../pipeline/answers.ts";
 import { claims } from "./findings/claim.ts";

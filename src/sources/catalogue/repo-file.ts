@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { suggest } from "../../config/messages.ts";
 import type { RepoSettings } from "../../config/schema.ts";
 import { findTaskFiles } from "../../config/task-files.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Ending, Outcome } from "../../model/job.ts";
 import { inert } from "../../outbound/markdown.ts";
 import { implementAnswer } from "../../pipeline/answers.ts";
