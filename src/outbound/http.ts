@@ -32,6 +32,9 @@ export async function connectThrough(
 ): Promise<Dispatcher> {
   const { default: EnvHttpProxyAgent } = await import("undici/lib/dispatcher/env-http-proxy-agent.js");
   const { default: Pool } = await import("undici/lib/dispatcher/pool.js");
+  // As undici's index does, to give every dispatcher `request` and `connect`.
+  const { default: Base } = await import("undici/lib/dispatcher/dispatcher.js");
+  Object.assign(Base.prototype, (await import("undici/lib/api/index.js")).default);
   return new EnvHttpProxyAgent({
     ...proxies,
     maxResponseSize,
@@ -58,14 +61,13 @@ export async function exchange({ url, headers, body, env, timeoutMs }: Request):
   try {
     const limits = { timeoutMs, maxResponseSize: MAX_REPLY_BYTES };
     const dispatcher = await connectThrough(proxiesOf(env), limits);
-    const { default: request } = await import("undici/lib/api/api-request.js");
     const { origin, pathname, search } = new URL(url);
     close = () => dispatcher.destroy();
     // undici honours a signal only once it is connected, and a proxy may never get that far.
     deadline.addEventListener("abort", () => void close());
     // V8 would start to optimise undici's WebAssembly parser, and then hold up the exit for longer than a tick takes.
     setFlagsFromString("--no-wasm-dynamic-tiering --no-wasm-tier-up");
-    const response = await request.call(dispatcher, {
+    const response = await dispatcher.request({
       origin,
       path: pathname + search,
       headers: { "user-agent": "nightshift", ...headers },
