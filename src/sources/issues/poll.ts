@@ -27,6 +27,17 @@ export interface Due {
   parked?: boolean;
 }
 
+const REASONS: Readonly<Record<Act, string>> = {
+  warn: "It was edited after it was labelled.",
+  decline: "Its type builds nothing.",
+  resume: "It is approved again.",
+  plan: "It needs a plan or an answer.",
+  weigh: "Its plan has a reply.",
+  build: "Its plan is approved.",
+  update: "Its pull request has a comment.",
+  rebase: "Its pull request must move to the newer base.",
+  merge: "Its pull request is green.",
+};
 const FREE_ACTS: readonly Act[] = ["warn", "decline", "resume", "merge"];
 /** A forge's times are whole seconds, so a second change within one does not show in a listing. */
 const SETTLING_MS = 2 * SECOND;
@@ -110,7 +121,7 @@ async function examine(
     memories.update(issue.number, { quiet: undefined });
     if (turn.act === "rest") return { repo, issue, spends: false, reason: turn.reason };
     readOutfit(demand, settingsFor(demand.config, repo.name));
-    return { repo, issue, spends: !FREE_ACTS.includes(turn.act), reason: `#${issue.number}: next, ${turn.act}` };
+    return { repo, issue, spends: !FREE_ACTS.includes(turn.act), reason: REASONS[turn.act] };
   }
   demand.passOver({ repo: repo.name, task: taskOf(issue.number), reason: turn.reason });
   if (order.dryRun) return undefined;

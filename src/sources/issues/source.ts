@@ -36,7 +36,9 @@ function openSupply(demand: Demand): Supply {
     if (polledAt !== undefined && (order.dryRun || clock() - polledAt < (config.interval * SECOND) / 2)) return;
     queue = await pollRepos(demand, names, { thorough: polledAt === undefined && !order.polling });
     polledAt = clock();
-    if (queue.length === 0) demand.passOver({ reason: "No labelled issue has news." });
+    // Beside other repos, their reasons for an idle tick say more.
+    const isAlone = order.repo !== undefined || config.repos.length + config.owners.length === 0;
+    if (queue.length === 0 && isAlone) demand.passOver({ reason: "No labelled issue has news." });
   }
 
   async function showQueued(due: Due): Promise<void> {

@@ -85,7 +85,7 @@ function finished({ pull, said }: Thread, reason: string): Rest {
 }
 
 /** The plan that a `go` would approve. */
-export function standingPlan(said: readonly Said[]): Said | undefined {
+function standingPlan(said: readonly Said[]): Said | undefined {
   const since = said.slice(said.findLastIndex(({ kind }) => !LEAVES_PLAN.includes(kind)) + 1);
   return since.findLast(({ kind }) => kind === "plan");
 }
