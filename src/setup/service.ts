@@ -93,7 +93,7 @@ export function manageService(duty: Duty, shell: Env): ServiceManager {
 }
 
 /** All that the service finds in its environment: the installed one's, or else that of one installed now. */
-export function schedulerEnvironment(manager: ServiceManager, shell: Env): Env {
+function schedulerEnvironment(manager: ServiceManager, shell: Env): Env {
   const { scheduler, service } = manager.installation() ?? { scheduler: undefined, service: manager.service };
   const { DBUS_SESSION_BUS_ADDRESS, XDG_RUNTIME_DIR, TMPDIR } = shell;
   const session = { systemd: { DBUS_SESSION_BUS_ADDRESS, XDG_RUNTIME_DIR }, launchd: { TMPDIR }, cron: {} };
