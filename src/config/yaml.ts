@@ -22,7 +22,11 @@ export function parseYaml<Schema extends z.ZodType>(source: string, schema: Sche
     merge: true,
     uniqueKeys: (a, b) => isScalar(a) && isScalar(b) && normalKey(a.value) === normalKey(b.value),
   });
-  const documents = [...composer.compose(tokensOf(source, lineCounter, at))];
+  // Text pasted from a web page has no-break spaces where it was indented, and some editors end lines with CR alone.
+  const plain = source
+    .replace(/\r\n?/g, "\n")
+    .replace(/^[ \u00a0-]+(\w+:\u00a0+)?|^\w+:\u00a0+/gm, (start) => start.replaceAll("\u00a0", " "));
+  const documents = [...composer.compose(tokensOf(plain, lineCounter, at))];
   const [document = new Document(null), second] = documents.filter(
     ({ contents, errors }) => !isEmpty(contents) || errors.length > 0,
   );

@@ -12,4 +12,3 @@ export const TIER_TOKENS: Readonly<Record<CostTier, { least: number; most: numbe
 };
 
 export const STACKS = ["node", "python", "rust", "go", "maven", "make"] as const;
-export type Stack = (typeof STACKS)[number];

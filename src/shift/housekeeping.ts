@@ -24,8 +24,9 @@ export async function tidyUp({ home, env, config, store, clock }: Context): Prom
   const cutOff = now - config.keep_days * DAY;
   const unusedSince = (dir: string, name: string, at: number): boolean => statSync(join(dir, name)).mtimeMs < at;
 
-  for (const { id, state, updatedAt } of store.jobs.unfinished()) {
-    if (state === "waiting" || updatedAt >= cutOff) continue;
+  for (const { id, state, startedAt } of store.jobs.unfinished()) {
+    const progressAt = store.journal.of(id).findLast(({ event }) => event.type === "step-finished")?.at ?? startedAt;
+    if (state === "waiting" || progressAt >= cutOff) continue;
     store.journal.append(id, {
       type: "job-ended",
       outcome: "blocked",

@@ -46,11 +46,10 @@ function openSupply(demand: Demand): Supply {
 }
 
 function specFor(audit: Audit, repo: Repo, { config }: Demand): JobSpec<AuditInput> {
-  const { name, local, defaultBranch, cloneUrl, webUrl, isPrivate } = repo;
-  const settings = settingsFor(config, name);
+  const settings = settingsFor(config, repo.name);
   return {
     source: NAME,
-    repo: { name, local, defaultBranch, cloneUrl, webUrl, isPrivate },
+    repo,
     task: audit.id,
     assumedTokens: TIER_TOKENS.very_high.most,
     maxTokens: config.limits.job_tokens ?? audit.maxIterations * TIER_TOKENS.very_high.most,

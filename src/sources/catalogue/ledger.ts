@@ -1,3 +1,4 @@
+import { inShard } from "../../config/shard.ts";
 import { findTaskFiles } from "../../config/task-files.ts";
 import type { Comment, HostedForge, Item, Offer } from "../../forge/forge.ts";
 import { reachOf } from "../../model/errors.ts";
@@ -28,10 +29,10 @@ export function storedLedgers({ store, config }: Services): StoredLedger[] {
   return ledgers.filter(({ repo }) => isAllowed(repo.name, config));
 }
 
-/** Leaves out the work that the owner asked for, such as plans and labelled issues, and the dashboard. */
+/** Leaves out the work that the owner asked for, such as plans and labelled issues, the dashboard, and other shards' repos. */
 export function catalogueOffers(offers: readonly Offer[], { home }: Services): Offer[] {
   const tasks = findTaskFiles(home);
-  return offers.filter(({ marker }) => tasks.has(marker.task));
+  return offers.filter(({ marker, repo }) => tasks.has(marker.task) && inShard(repo, home.shard));
 }
 
 export function lastJobsOn(repo: string, { store }: Services, task?: string): JobSummary[] {

@@ -74,7 +74,7 @@ export function isAuthored(path: string): boolean {
   return !VENDORED.test(path) && !GENERATED_FOLDER.test(path) && !GENERATED_FILE.test(path);
 }
 
-export function languageOf(path: string): string | undefined {
+function languageOf(path: string): string | undefined {
   const dot = path.lastIndexOf(".");
   if (dot >= 0) return LANGUAGES.get(path.slice(dot + 1).toLowerCase());
   return SCRIPT.test(path) ? "Scripts" : undefined;

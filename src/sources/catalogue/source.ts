@@ -1,5 +1,6 @@
 import { settingsFor, watchedRepos } from "../../config/load.ts";
 import { isLocalName } from "../../config/repo-name.ts";
+import { inShard } from "../../config/shard.ts";
 import type { Task } from "../../config/task-schema.ts";
 import { once } from "../../model/async.ts";
 import type { Job, JobSummary } from "../../model/job.ts";
@@ -33,7 +34,7 @@ function openSupply(demand: Demand): Supply {
     if (!order.task) for (const fault of loaded.faults.values()) demand.warn(fault);
     return { ...loaded, wanted: order.task ? [findTask(loaded, order.task)] : loaded.tasks };
   });
-  const findRepos = once(() => discover(demand));
+  const findRepos = once(async () => (await discover(demand)).filter(({ name }) => inShard(name, demand.home.shard)));
   const costOf = createEstimator(demand);
   const given: Choice[] = [];
   let queue: Choice[] = [];

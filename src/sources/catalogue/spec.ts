@@ -1,5 +1,4 @@
 import type { JobSpec } from "../../model/job.ts";
-import type { Repo } from "../../model/repo.ts";
 import { TIER_TOKENS } from "../../model/task.ts";
 import { paragraphs, quoted } from "../../pipeline/prompts.ts";
 import type { Demand } from "../source.ts";
@@ -26,7 +25,7 @@ export async function specFor(
   );
   return {
     source: "catalogue",
-    repo: jobRepo(repo),
+    repo,
     task: task.id,
     labels: { category: task.category, output_mode: task.output_mode },
     ...tokenLimits(tokens, demand),
@@ -40,10 +39,6 @@ export async function specFor(
       candidates,
     },
   };
-}
-
-export function jobRepo({ name, local, defaultBranch, cloneUrl, webUrl, isPrivate }: Repo): Repo {
-  return { name, local, defaultBranch, cloneUrl, webUrl, isPrivate };
 }
 
 export function tokenLimits(assumedTokens: number, { config }: Demand): Pick<JobSpec, "assumedTokens" | "maxTokens"> {

@@ -103,7 +103,5 @@ function draftSupply(demand: Demand): Supply {
 
 async function findRepo(wanted: string, demand: Demand): Promise<Repo | undefined> {
   const [found] = await discover({ ...demand, order: { ...demand.order, repo: wanted } });
-  if (!found) return undefined;
-  const { name, local, defaultBranch, cloneUrl, webUrl, isPrivate } = found;
-  return { name, local, defaultBranch, cloneUrl, webUrl, isPrivate };
+  return found;
 }

@@ -13,7 +13,7 @@ import { catalogueOffers, fromWriters, isStale, readLedger, storedLedgers } from
 import { type Catalogue, loadCatalogue } from "../catalogue/load.ts";
 import { mayBeBusy } from "../catalogue/open-work.ts";
 import { narrow } from "../catalogue/repo-file.ts";
-import { jobRepo, tokenLimits } from "../catalogue/spec.ts";
+import { tokenLimits } from "../catalogue/spec.ts";
 import { openFiles, steeringOf } from "../catalogue/standing.ts";
 import type { Demand, Source, Supply, Work } from "../source.ts";
 import { describeNeed, diagnose, MAX_TRIES, type Need } from "./needs.ts";
@@ -158,7 +158,7 @@ async function workFor(
   };
   const spec = {
     source: NAME,
-    repo: jobRepo(repo),
+    repo,
     task: task.id,
     labels: { category: NAME, output_mode: "pr" },
     ...tokenLimits(need.kind === "retire" ? 0 : TIER_TOKENS.medium.most, round),

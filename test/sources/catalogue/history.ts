@@ -5,7 +5,7 @@ import { git } from "../../support/git.ts";
 import { tempDir, writeFiles } from "../../support/temp.ts";
 
 export const NOW = Date.UTC(2030, 5, 15);
-export const ADA = "Ada Example <ada@example.invalid>";
+const ADA = "Ada Example <ada@example.invalid>";
 export const BEN = "Ben Example <ben@example.invalid>";
 
 /** A real repo whose commits have chosen authors and ages. */

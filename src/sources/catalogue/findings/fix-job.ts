@@ -6,7 +6,7 @@ import { TIER_TOKENS } from "../../../model/task.ts";
 import { paragraphs, quoted } from "../../../pipeline/prompts.ts";
 import type { Demand } from "../../source.ts";
 import type { TaskInput } from "../recipe.ts";
-import { jobRepo, tokenLimits } from "../spec.ts";
+import { tokenLimits } from "../spec.ts";
 import { type Entry, writeEntry } from "./sheet.ts";
 
 export const FIX_SOURCE = "fix";
@@ -45,7 +45,7 @@ export function fixSpec(
   });
   return {
     source: FIX_SOURCE,
-    repo: jobRepo(repo),
+    repo,
     task: task.id,
     labels: { category: task.category, output_mode: task.output_mode },
     ...tokenLimits(TIER_TOKENS[task.cost_tier].most, demand),

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { settingsFor } from "../../../config/load.ts";
 import { isLocalName, sameRepo } from "../../../config/repo-name.ts";
+import { inShard } from "../../../config/shard.ts";
 import type { Offer } from "../../../forge/forge.ts";
 import { usageError } from "../../../model/errors.ts";
 import type { Job } from "../../../model/job.ts";
@@ -81,7 +82,8 @@ function knownRepos(demand: Demand): Candidate[] {
 /** In the local reports of these repos, and in our open issues, which the forge lists in one request. */
 async function findOpen(demand: Demand, repos: readonly Candidate[]): Promise<OpenFinding[]> {
   const { order, config, localForge } = demand;
-  const isWanted = (name: string): boolean => isAllowed(name, config) && (!order.repo || sameRepo(order.repo, name));
+  const isWanted = (name: string): boolean =>
+    isAllowed(name, config) && inShard(name, demand.home.shard) && (!order.repo || sameRepo(order.repo, name));
   const usesForge = !(order.repo ? [order.repo] : [...config.owners, ...config.repos]).every(isLocalName);
   const lists = await Promise.all([
     usesForge ? (await demand.hostedForge()).listOpenOffers(mayBeBusy(repos.filter(({ local }) => !local))) : [],
