@@ -1,3 +1,4 @@
+import { watchedRepos } from "../config/load.ts";
 import { isLocalName } from "../config/repo-name.ts";
 import type { Offer } from "../forge/forge.ts";
 import { reachOf } from "../model/errors.ts";
@@ -22,7 +23,9 @@ async function openOffers(services: Services): Promise<Offer[]> {
   const served = services.store.database.all<{ repo: string }>(
     "SELECT DISTINCT repo FROM jobs WHERE outcome IN ('pr', 'issue', 'branch', 'updated')",
   );
-  const names = [...new Set([...services.config.repos, ...served.map(({ repo }) => repo)])];
+  const names = [
+    ...new Set([...services.config.repos, ...watchedRepos(services.config), ...served.map(({ repo }) => repo)]),
+  ];
   const local = await existing(names.filter(isLocalName), (name) => findLocalRepo(name, createGit(services.env)));
   const offered = (await Promise.all(local.map((repo) => services.localForge.listOffers(repo)))).flat();
   const branches = offered.filter(({ kind, state }) => kind === "pr" && state === "open");
