@@ -23,7 +23,7 @@ function synopses(command: Command, before = ""): string[] {
 test("docs/commands.md has every command with its arguments and options, and no other", async () => {
   const real = [];
   for (const [name, { load }] of Object.entries(COMMANDS)) {
-    const command = new Command(name);
+    const command = new Command(name).enablePositionalOptions();
     (await load())(command, { env: {}, cwd: "/" });
     real.push(...synopses(command));
   }
