@@ -23,6 +23,8 @@ export interface Load {
   uptake?: number;
   /** The most that one step may cost. */
   stepTokens?: number;
+  /** What a whole job usually costs. */
+  jobTokens?: number;
   /** What running steps of all lanes have spent on this account that is not yet in the store. */
   unrecordedTokens?: number;
 }
@@ -118,6 +120,7 @@ function openAccount(provider: ProviderConfig, parts: AccountParts): Account {
       model: soleModel(provider),
       cannotBill: provider.kind === "zai" && provider.personal_plan,
       tokensPerTick: load.tokensPerTick ?? DEFAULT_SETTINGS.tokensPerTick,
+      jobTokens: load.jobTokens ?? DEFAULT_SETTINGS.jobTokens,
       uptake: load.uptake ?? DEFAULT_SETTINGS.uptake,
       stepTokens: load.stepTokens ?? DEFAULT_SETTINGS.stepTokens,
     };

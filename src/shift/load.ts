@@ -19,6 +19,7 @@ export function measureLoad(store: Store, config: Config): Load {
   return {
     tokensPerTick: Math.max(1, config.tasks_per_run) * mean,
     uptake: Math.max(LEAST_UPTAKE, (1 + offers.filter(Boolean).length) / (1 + offers.length)),
+    jobTokens: mean,
     stepTokens: Math.max(usual, ...spent),
   };
 }

@@ -9,7 +9,7 @@ import type { ModelScript } from "../support/model-server.ts";
 import { parts } from "../support/parts.ts";
 import { EXPIRING, startQuotaServer } from "../support/quota-server.ts";
 import { writeFiles } from "../support/temp.ts";
-import { finishedSteps, goodWork, KEY, NO_FINDINGS, startModel, timedScene } from "./spending-rig.ts";
+import { finishedSteps, goodWork, KEY, startModel, timedScene } from "./spending-rig.ts";
 
 const ONE_CHANGE = { enabled_tasks: ["code-quality"] };
 const NO_RETRY = { "x-should-retry": "false" };
@@ -68,7 +68,7 @@ describe.skipIf(!parts.bwrap || !parts.claude)("with the real Claude Code", () =
     let isHanging = false;
     const script = async (request) => {
       const sent = JSON.stringify(request.body);
-      if (/"findings\\*"/.test(sent)) {
+      if (sent.includes("Look for faults.")) {
         isHanging = true;
         return { hang: true };
       }
@@ -136,7 +136,7 @@ describe.skipIf(!parts.bwrap || !parts.claude)("with the real Claude Code", () =
   test("an agent that keeps rereading a file is started again with line ranges", async () => {
     const files = { "big.js": "// a line of a large file\n".repeat(1000) };
     const script = ({ body }) =>
-      JSON.stringify(body).includes("line-ranges") ? { answer: NO_FINDINGS } : { shell: "cat big.js" };
+      JSON.stringify(body).includes("line-ranges") ? { answer: { findings: [] } } : { shell: "cat big.js" };
     const { model, runTask } = await cliScene("zai", script, { files, config: { enabled_tasks: null } });
     expect((await runTask("look-1")).outcome).toBe("no-findings");
     const { messages } = model.requests.at(-1).body;

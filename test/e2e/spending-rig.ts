@@ -12,7 +12,6 @@ import { writeFiles } from "../support/temp.ts";
 export const KEY = "dummy-model-credential";
 /** Analysis tasks that fit any repo. */
 export const LOOKS = ["look-1", "look-2", "look-3", "look-4"];
-export const NO_FINDINGS = { findings: [] };
 
 /** A local scene whose clock the test can put forward, in running processes too. */
 export function timedScene(options: Parameters<typeof localScene>[0] = {}) {
@@ -64,7 +63,6 @@ export function goodWork({ body }: ModelRequest) {
       : { shell: "sed -i 's/a + b/Number(a) + Number(b)/' sum.js" };
   }
   if (/"passed\\*"/.test(sent)) return { answer: { passed: true, feedback: "Sound", issues: [] } };
-  if (/"findings\\*"/.test(sent)) return { answer: NO_FINDINGS };
   return { answer: { steps: ["Mend it"], files: ["sum.js"], description: "Mend the sum" } };
 }
 

@@ -79,5 +79,5 @@ function holderOf({ left, leftToCeiling, reserve }: Gauge, kept: number): Room["
 function usualStep({ price }: Gauge, { history, settings }: Situation): number | null {
   if (!price || !history?.costs.speed) return null;
   const tokens = (history.costs.speed / settings.maxLanes) * Math.max(SHORTEST_STEP, history.costs.stepTime);
-  return Math.min(DEAREST_STEP_PERCENT, Math.min(tokens, settings.stepTokens) * price.usual);
+  return Math.min(DEAREST_STEP_PERCENT, Math.min(tokens, settings.jobTokens ?? settings.stepTokens) * price.usual);
 }

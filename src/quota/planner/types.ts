@@ -18,6 +18,8 @@ export interface PlannerSettings {
   uptake: number;
   /** The most that one running step may cost. */
   stepTokens: number;
+  /** What a whole job usually costs, which a usual step cannot pass. Null when unknown. */
+  jobTokens: number | null;
   /** The model in use, which picks the per-model windows that bind. Null when unknown: then all of them do. */
   model: string | null;
   /** The plan is known to stop at its limit. A reading that says that overage is on outranks this. */
@@ -31,6 +33,7 @@ export const DEFAULT_SETTINGS: Readonly<PlannerSettings> = {
   tokensPerTick: null,
   uptake: 1,
   stepTokens: 1_000_000,
+  jobTokens: null,
   model: null,
   cannotBill: false,
 };

@@ -96,6 +96,13 @@ describe("costs", () => {
     expect(tokensFor(rig, [short(50, 99, rig.now + HOUR)])).toEqual(near(50 * 62_500));
   });
 
+  test("leave less of a window unused where jobs are known to be small", () => {
+    const { habits, now } = trained({});
+    const lanesFor = (jobTokens) =>
+      decide([short(96, 6, now)], { habits, now, claim: "requested", reservePercent: 0, jobTokens }).lanes;
+    expect([null, 50_000].map(lanesFor)).toEqual([0, 1]);
+  });
+
   test("set how far a billable account stops short: by every running step at its worst", () => {
     const rig = trained({});
     const now = rig.now + HOUR;
