@@ -26,7 +26,7 @@ export interface Score {
   walls: number;
 }
 
-const TOKENS_PER_LANE_STEP = 250_000;
+export const TOKENS_PER_LANE_STEP = 250_000;
 const TICK_STEPS = 3;
 
 /** The steps of one run. Harvest is scored from `scored` on, and harm from the first. */
@@ -74,7 +74,7 @@ export function score(createPolicy: () => Policy, plan: Subscription, person: Pe
   return { harvest: sum.gained / sum.expiring, harm: sum.harmed / sum.wanted, walls: sum.walls };
 }
 
-function live(plan: Subscription, demand: Float64Array, span: Span, seed: number, policy: Policy | null): Life {
+export function live(plan: Subscription, demand: Float64Array, span: Span, seed: number, policy: Policy | null): Life {
   const dice = createDice(seed);
   const account = new Account(plan, span.first);
   const { maxLanes, billable, longestStepMinutes } = plan;
