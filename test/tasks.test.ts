@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { referenceFiles, taskSchema } from "../src/config/task-schema.ts";
-import { tally } from "../src/sources/catalogue/path-kinds.ts";
+import { tally } from "../src/sources/catalogue/fit/path-kinds.ts";
 import { minimal, shipped } from "./sources/catalogue/shipped.ts";
 
 const tasks = [...shipped.values()];

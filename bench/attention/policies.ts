@@ -1,11 +1,16 @@
 import type { Task } from "../../src/config/task-schema.ts";
 import type { JobSummary } from "../../src/model/job.ts";
-import { UNSTEERED } from "../../src/sources/catalogue/boxes.ts";
-import { capReached, toOpenWork } from "../../src/sources/catalogue/caps.ts";
+import { UNSTEERED } from "../../src/sources/catalogue/attention/boxes.ts";
+import { capReached, toOpenWork } from "../../src/sources/catalogue/attention/caps.ts";
+import { type Ledger, updateLedger } from "../../src/sources/catalogue/attention/trace.ts";
 import type { Candidate } from "../../src/sources/catalogue/discover.ts";
-import { coolingDown, switchedOff, takesRoom, undeliverable } from "../../src/sources/catalogue/eligibility.ts";
-import { type Question, type Standing, select } from "../../src/sources/catalogue/select.ts";
-import { type Ledger, updateLedger } from "../../src/sources/catalogue/trace.ts";
+import {
+  coolingDown,
+  switchedOff,
+  takesRoom,
+  undeliverable,
+} from "../../src/sources/catalogue/selection/eligibility.ts";
+import { type Question, type Standing, select } from "../../src/sources/catalogue/selection/select.ts";
 import type { World } from "./world.ts";
 
 /** Chooses one night's jobs. */

@@ -9,7 +9,7 @@ import { readTextFile } from "../../config/yaml.ts";
 import { describeError, usageError } from "../../model/errors.ts";
 import { detectProject } from "../../pipeline/projects/index.ts";
 import { paragraphs } from "../../pipeline/prompts.ts";
-import { misfit } from "../../sources/catalogue/fit.ts";
+import { misfit } from "../../sources/catalogue/fit/fit.ts";
 import { findTask, loadCatalogue, loadTask } from "../../sources/catalogue/load.ts";
 import { runProbe } from "../../sources/catalogue/probes/run-probe.ts";
 import { createGit } from "../../workspace/git.ts";

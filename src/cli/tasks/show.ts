@@ -5,7 +5,7 @@ import { findTaskFiles } from "../../config/task-files.ts";
 import type { Task } from "../../config/task-schema.ts";
 import { implementPrompt, paragraphs, planPrompt, reviewPrompt } from "../../pipeline/prompts.ts";
 import { analysePrompt } from "../../sources/catalogue/analysis.ts";
-import { changeInstructions } from "../../sources/catalogue/change.ts";
+import { changeInstructions } from "../../sources/catalogue/changes/change.ts";
 import { challengePrompt } from "../../sources/catalogue/findings/check.ts";
 import { findTask, loadCatalogue } from "../../sources/catalogue/load.ts";
 import { ONE_TRIAL } from "../../sources/catalogue/proofs/trials.ts";

@@ -8,7 +8,6 @@ import { installBase } from "../../pipeline/proof.ts";
 import { publishReport } from "../../pipeline/publish/report.ts";
 import { perform, type Recipe } from "../../pipeline/step.ts";
 import { ask } from "../../pipeline/steps/ask.ts";
-import { staysLocal } from "./eligibility.ts";
 import { challenge, checkClaims, type Examination } from "./findings/check.ts";
 import { citations, claims } from "./findings/claim.ts";
 import { checkDocument } from "./findings/document.ts";
@@ -20,6 +19,7 @@ import { knowledgeSilos } from "./ownership/knowledge-silos.ts";
 import { proofInstructions } from "./proofs/instructions.ts";
 import { findingProver } from "./proofs/receipts.ts";
 import type { TaskInput } from "./recipe.ts";
+import { staysLocal } from "./selection/eligibility.ts";
 
 const MOST_LISTED = 60;
 

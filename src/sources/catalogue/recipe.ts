@@ -4,8 +4,8 @@ import { paragraphs, quoted } from "../../pipeline/prompts.ts";
 import type { Recipe } from "../../pipeline/step.ts";
 import type { Bounds } from "../../pipeline/steps/inspect.ts";
 import { analysisRecipe, historyRecipe } from "./analysis.ts";
-import { changeRecipe } from "./change.ts";
-import { fixerRecipe } from "./fixer.ts";
+import { changeRecipe } from "./changes/change.ts";
+import { fixerRecipe } from "./changes/fixer.ts";
 
 /** All that a catalogue job needs, fixed when it starts. */
 export interface TaskInput {

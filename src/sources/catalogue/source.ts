@@ -5,17 +5,17 @@ import type { Task } from "../../config/task-schema.ts";
 import { once } from "../../model/async.ts";
 import type { Job, JobSummary } from "../../model/job.ts";
 import type { Admission, Demand, PassedOver, Source, Supply, Work } from "../source.ts";
-import { type OpenWork, toOpenWork } from "./caps.ts";
-import { ensureDashboard } from "./dashboard.ts";
+import { type OpenWork, toOpenWork } from "./attention/caps.ts";
+import { ensureDashboard } from "./attention/dashboard.ts";
+import { catalogueOffers } from "./attention/ledger.ts";
 import { discover, disowns, skipBadEntry } from "./discover.ts";
-import { takesRoom } from "./eligibility.ts";
-import { candidatesFor, ESTIMATE_SAMPLE, type Estimate, estimate, overruns } from "./estimate.ts";
-import { catalogueOffers } from "./ledger.ts";
 import { findTask, loadCatalogue } from "./load.ts";
-import { readOverview } from "./overview.ts";
 import { type TaskInput, taskRecipe } from "./recipe.ts";
-import type { Choice } from "./select.ts";
-import { specFor } from "./spec.ts";
+import { takesRoom } from "./selection/eligibility.ts";
+import { candidatesFor, ESTIMATE_SAMPLE, type Estimate, estimate, overruns } from "./selection/estimate.ts";
+import { readOverview } from "./selection/overview.ts";
+import type { Choice } from "./selection/select.ts";
+import { specFor } from "./selection/spec.ts";
 
 const NAME = "catalogue";
 

@@ -9,7 +9,7 @@ import { type Baseline, takeBaseline } from "../../pipeline/proof.ts";
 import { deliver } from "../../pipeline/publish/deliver.ts";
 import type { Recipe } from "../../pipeline/step.ts";
 import type { Bounds } from "../../pipeline/steps/inspect.ts";
-import { collision } from "../catalogue/room.ts";
+import { collision } from "../catalogue/attention/room.ts";
 import type { Need } from "./needs.ts";
 import { commitOn, locate, optedOut, outOfHands, type Patient, retire, say, takeUp } from "./steps.ts";
 

@@ -2,8 +2,8 @@ import type { Ending } from "../../model/job.ts";
 import type { Marker } from "../../model/marker.ts";
 import { fitBody } from "../../outbound/markdown.ts";
 import { perform, type Recipe, type StepContext } from "../../pipeline/step.ts";
-import { fetchWishes } from "../catalogue/repo-file.ts";
-import { changedPaths } from "../catalogue/room.ts";
+import { fetchWishes } from "../catalogue/attention/repo-file.ts";
+import { changedPaths } from "../catalogue/attention/room.ts";
 
 const MARKER = /<!-- nightshift:\{[^>]*\} -->/g;
 

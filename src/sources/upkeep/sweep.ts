@@ -1,5 +1,5 @@
 import type { Repo } from "../../model/repo.ts";
-import type { Ledger } from "../catalogue/trace.ts";
+import type { Ledger } from "../catalogue/attention/trace.ts";
 import type { Demand } from "../source.ts";
 
 const PREFIX = "swept:";

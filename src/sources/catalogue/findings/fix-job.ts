@@ -6,7 +6,7 @@ import { TIER_TOKENS } from "../../../model/task.ts";
 import { paragraphs, quoted } from "../../../pipeline/prompts.ts";
 import type { Demand } from "../../source.ts";
 import type { TaskInput } from "../recipe.ts";
-import { tokenLimits } from "../spec.ts";
+import { tokenLimits } from "../selection/spec.ts";
 import { type Entry, writeEntry } from "./sheet.ts";
 
 export const FIX_SOURCE = "fix";

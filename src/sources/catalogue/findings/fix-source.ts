@@ -7,13 +7,13 @@ import { usageError } from "../../../model/errors.ts";
 import type { Job } from "../../../model/job.ts";
 import { forgeFor } from "../../../pipeline/step.ts";
 import type { Demand, Source, Supply, Work } from "../../source.ts";
-import { findDashboard } from "../boxes.ts";
+import { findDashboard } from "../attention/boxes.ts";
+import { storedLedgers } from "../attention/ledger.ts";
+import { mayBeBusy } from "../attention/open-work.ts";
+import { narrow } from "../attention/repo-file.ts";
 import { type Candidate, discover, disowns, isAllowed, lookUp, skipBadEntry } from "../discover.ts";
-import { storedLedgers } from "../ledger.ts";
-import { mayBeBusy } from "../open-work.ts";
 import { type TaskInput, taskRecipe } from "../recipe.ts";
-import { narrow } from "../repo-file.ts";
-import { openFiles, steeringOf } from "../standing.ts";
+import { openFiles, steeringOf } from "../selection/standing.ts";
 import { FIX_SOURCE, fixSpec, fixTask, type OpenFinding } from "./fix-job.ts";
 import { readSheet } from "./sheet.ts";
 

@@ -5,7 +5,7 @@ import { count } from "../../../model/words.ts";
 import { fitBody, fitTitle } from "../../../outbound/markdown.ts";
 import { type Compose, publishReport } from "../../../pipeline/publish/report.ts";
 import { perform, type Recipe } from "../../../pipeline/step.ts";
-import { waitForRoom } from "../room.ts";
+import { waitForRoom } from "../attention/room.ts";
 import type { Finding } from "./claim.ts";
 import type { CheckedDocument } from "./document.ts";
 import { createFinder, type Finder } from "./finder.ts";

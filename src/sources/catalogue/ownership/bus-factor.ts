@@ -1,7 +1,7 @@
 import type { Snapshot } from "../../../model/snapshot.ts";
 import { count } from "../../../model/words.ts";
 import { codeSpan, inertLine } from "../../../outbound/markdown.ts";
-import { isProduct } from "../path-kinds.ts";
+import { isProduct } from "../fit/path-kinds.ts";
 import { busiestFile, type History, type Holder, holdersOf, readHistory, YEAR } from "./holdings.ts";
 import { areaLabel, day, inPastYear, percent, table, withShare } from "./writing.ts";
 

@@ -2,8 +2,8 @@ import { posix } from "node:path";
 import type { Commit, Snapshot } from "../../../model/snapshot.ts";
 import { DAY } from "../../../model/time.ts";
 import { count } from "../../../model/words.ts";
-import { type Area, divideIntoAreas } from "../areas.ts";
-import { isAuthored, isDocument, isProduct, tally } from "../path-kinds.ts";
+import { type Area, divideIntoAreas } from "../fit/areas.ts";
+import { isAuthored, isDocument, isProduct, tally } from "../fit/path-kinds.ts";
 import { identify, isBot, type Person } from "./people.ts";
 
 const MAX_COMMITS = 5000;

@@ -1,5 +1,5 @@
 import type { Commit } from "../../../model/snapshot.ts";
-import { tally } from "../path-kinds.ts";
+import { tally } from "../fit/path-kinds.ts";
 
 type Identity = Pick<Commit, "author" | "email">;
 

@@ -1,9 +1,9 @@
 import type { Commit } from "../../../model/snapshot.ts";
 import { DAY } from "../../../model/time.ts";
 import { count } from "../../../model/words.ts";
+import { globMatcher, tally } from "../fit/path-kinds.ts";
 import { isHousekeeper } from "../ownership/people.ts";
 import { day } from "../ownership/writing.ts";
-import { globMatcher, tally } from "../path-kinds.ts";
 import { type Look, type ProbeContext, type ProbeOf, scope } from "./look.ts";
 
 const MAX_COMMITS = 500;

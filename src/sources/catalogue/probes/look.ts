@@ -1,6 +1,6 @@
 import type { Probe } from "../../../config/task-schema.ts";
 import type { Snapshot } from "../../../model/snapshot.ts";
-import { globMatcher, isAuthored, isProduct } from "../path-kinds.ts";
+import { globMatcher, isAuthored, isProduct } from "../fit/path-kinds.ts";
 
 export interface ProbeContext {
   snapshot: Snapshot;

@@ -13,7 +13,7 @@ import {
 import { implementPrompt, paragraphs, quoted } from "../../../pipeline/prompts.ts";
 import type { Recipe } from "../../../pipeline/step.ts";
 import { ask } from "../../../pipeline/steps/ask.ts";
-import { type ChangeAnswer, changeAnswer, metricOf } from "../change-answer.ts";
+import { type ChangeAnswer, changeAnswer, metricOf } from "../changes/change-answer.ts";
 import { chooseRuler, proveFaster, type Ruler } from "./faster.ts";
 import { currentHead, returnTo } from "./trees.ts";
 import { unproven } from "./verdict.ts";

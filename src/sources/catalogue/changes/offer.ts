@@ -1,0 +1,43 @@
+import type { Task } from "../../../config/task-schema.ts";
+import { inertLine } from "../../../outbound/markdown.ts";
+import type { Vetted } from "../../../pipeline/develop.ts";
+import { paragraphs } from "../../../pipeline/prompts.ts";
+import { type Delivery, deliver } from "../../../pipeline/publish/deliver.ts";
+import type { Recipe } from "../../../pipeline/step.ts";
+import { admitChange } from "../attention/room.ts";
+import type { TaskInput } from "../recipe.ts";
+
+const SUBJECT_LENGTH = 72;
+
+interface Offered extends Pick<Delivery, "summary" | "shown" | "sensitive" | "afterRebase"> {
+  subject: string;
+  /** Markdown that belongs in the pull request, and not in the commit. */
+  appendix?: string;
+}
+
+/** Delivers a task's change as its pull request. */
+export function offer(
+  { task, bounds, titlePrefix, origin = `the task \`${task.id}\`` }: TaskInput,
+  vetted: Vetted,
+  { subject: text, appendix, ...delivery }: Offered,
+): Recipe {
+  const subject = subjectOf(text, task);
+  return deliver({
+    ...delivery,
+    vetted,
+    bounds,
+    branch: `nightshift/${task.id}`,
+    title: `${titlePrefix} ${subject}`.trim(),
+    message: paragraphs(subject, delivery.summary !== subject && delivery.summary),
+    footer: paragraphs(appendix, `<sub>Made by Nightshift for ${origin}.</sub>`),
+    admit: admitChange,
+  });
+}
+
+function subjectOf(text: string, task: Task): string {
+  const [sentence = ""] = text.trim().split(/\.\s|\n/, 1);
+  const line = sentence.replace(/\.$/, "") || task.name;
+  return inertLine(
+    line.length > SUBJECT_LENGTH ? `${line.slice(0, SUBJECT_LENGTH - 1).replace(/\s+\S*$/, "")}…` : line,
+  );
+}
