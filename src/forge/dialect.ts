@@ -53,7 +53,7 @@ export interface Act {
 }
 
 export interface IssueEvent extends Act {
-  /** `labeled`, `unlabeled` and `renamed` are the ones that we read. */
+  /** `labeled`, `unlabeled`, `renamed` and `closed` are the ones that we read. */
   event: string;
   label?: string;
 }

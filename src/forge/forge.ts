@@ -146,6 +146,8 @@ export interface Trust {
   findLabelling(repo: Repo, number: number, label: string): Promise<{ by: string; at: number } | undefined>;
   /** Who took the label off, unless it has been put on since. */
   findUnlabelling(repo: Repo, number: number, label: string): Promise<{ by: string; at: number } | undefined>;
+  /** Who closed it last. Undefined when the forge does not say. */
+  findCloser(repo: Repo, number: number): Promise<string | undefined>;
   /** The forge counts whole seconds, so an edit in the same second as `since` counts. */
   listEditsSince(repo: Repo, issue: Item, since: number): Promise<Edits>;
 }

@@ -44,7 +44,11 @@ export const gitea: ForgeKind = {
     type Entry = { type: string; user: RawUser; body: string; created_at: string; label: { name: string } | null };
     const entries = await list.all<Entry>("GET /repos/{owner}/{repo}/issues/{number}/timeline", issue);
     return entries.map(({ type, user, body, created_at, label }) => {
-      const names: Record<string, string> = { label: body === "1" ? "labeled" : "unlabeled", change_title: "renamed" };
+      const names: Record<string, string> = {
+        label: body === "1" ? "labeled" : "unlabeled",
+        change_title: "renamed",
+        close: "closed",
+      };
       return { event: names[type] ?? type, by: loginOf(user), at: Date.parse(created_at), label: label?.name };
     });
   },

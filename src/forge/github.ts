@@ -30,7 +30,7 @@ export const github: ForgeKind = {
   listBodyEdits,
   ensureAdvisory,
   listRepos,
-  listOwnOpenItems: ({ list }) => list.all("GET /issues", { filter: "created", state: "open" }),
+  listOwnOpenItems: ({ list }) => list.all("GET /issues", { filter: "created", state: "open" }, { poll: true }),
 
   async listEvents({ list }, issue) {
     type Event = { event: string; actor: RawUser; created_at: string; label?: { name: string } };

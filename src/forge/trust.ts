@@ -34,6 +34,10 @@ export function createTrust(session: Session, kind: ForgeKind): Trust {
     findLabelling: ifLast("labeled"),
     findUnlabelling: ifLast("unlabeled"),
 
+    async findCloser(repo, number) {
+      return (await kind.listEvents(session, { ...at(repo), number })).findLast(({ event }) => event === "closed")?.by;
+    },
+
     async listEditsSince(repo, { number, updatedAt }, since) {
       const issue = { ...at(repo), number };
       const from = since - (since % SECOND);

@@ -328,6 +328,8 @@ function contract(start: () => Promise<TestForge>) {
         ? { editors: ["octocat", "stranger"], complete: true }
         : { editors: ["octocat"], complete: false },
     );
+    await colleague.close(repo.name, 2);
+    expect([await forge.findCloser(repo, 1), await forge.findCloser(repo, 2)]).toEqual([undefined, "colleague"]);
     expect(await editsSince(Date.now() + 5000)).toEqual({ editors: [], complete: true });
   });
 

@@ -26,20 +26,20 @@ export interface Delivery extends Pick<Offering, "title" | "branch" | "replaces"
   footer?: string;
   /** Keeps it off the forge: the diff goes into a local report. */
   sensitive?: boolean;
-  /** Proves the source's own claims again after a rebase. An ending stops the delivery. */
-  afterRebase?(vetted: Vetted, baseline: Baseline): Recipe<Ending | undefined>;
+  /** Proves the source's own claims again after a rebase. An ending stops the delivery, and `shown` is renewed. */
+  afterRebase?(vetted: Vetted, baseline: Baseline): Recipe<Ending | { shown: string } | undefined>;
 }
 
 /** Publishes a change that has passed its gates. If the base has moved, it is first rebased and checked again. */
 export function* deliver(delivery: Delivery): Recipe {
   const { title, branch, replaces, admit, message, bounds } = delivery;
-  let { vetted } = delivery;
+  let { vetted, shown } = delivery;
   if (message) yield* squash(message, delivery.onto);
   for (let rebases = 0; ; rebases++) {
     const own = delivery.ownProof?.();
     const draft = !own && isUnproven(vetted);
     const warning = draft && "> **Unproven.** No check could confirm this change to code, so it is a draft.";
-    const proof = describeProof(vetted, own?.shown ?? delivery.shown, own?.notProven);
+    const proof = describeProof(vetted, own?.shown ?? shown, own?.notProven);
     const body = paragraphs(warning, delivery.summary, proof, delivery.footer);
     if (delivery.sensitive) return yield* publishPrivately({ title, body });
 
@@ -62,8 +62,9 @@ export function* deliver(delivery: Delivery): Recipe {
     if ("ending" in again)
       return { ...again.ending, reason: `After a rebase on the moved base: ${again.ending.reason}` };
     vetted = again;
-    const stopped = delivery.afterRebase && (yield* delivery.afterRebase(vetted, baseline));
-    if (stopped) return stopped;
+    const proven = delivery.afterRebase && (yield* delivery.afterRebase(vetted, baseline));
+    if (proven && "outcome" in proven) return proven;
+    shown = proven?.shown ?? shown;
   }
 }
 

@@ -10,6 +10,8 @@ export interface Report {
   body: string;
   /** Fingerprints of its findings. */
   findings?: string[];
+  /** Closes the live issue with this update, since nothing in it is left to do. */
+  state?: "closed";
 }
 
 /** Writes a report, given what was offered before, or holds it back. It runs while no other lane can publish. */
@@ -42,7 +44,7 @@ export function publishReport(compose: Compose, { local, separate }: { local: bo
           findings: report.findings,
         });
         const live = separate ? undefined : issues.find(({ state, marker }) => state === "open" && !marker.step);
-        if (live) await forge.updateItem(job.repo, live, { title, body });
+        if (live) await forge.updateItem(job.repo, live, { title, body, state: report.state });
         return { outcome, url: (live ?? (await forge.ensureIssue(job.repo, { title, body }))).url };
       }),
   });

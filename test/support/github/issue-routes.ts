@@ -50,6 +50,7 @@ export function editItem(call: Call) {
     issue.edits.push({ editor: user, at: state.now() });
   }
   Object.assign(issue, { title: body.title ?? issue.title, body: body.body ?? issue.body, updatedAt: state.now() });
+  if (body.state === "closed" && issue.closedAt === null) record(call, issue, "closed");
   if (body.state) issue.closedAt = body.state === "closed" ? (issue.closedAt ?? state.now()) : null;
 }
 
