@@ -9,5 +9,16 @@ export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 export function installPackages(dir, ...options) {
   const modified = (file) => statSync(join(dir, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   if (modified("node_modules/.package-lock.json") >= modified("package-lock.json")) return;
-  execFileSync("npm", ["ci", "--include=dev", "--loglevel=error", ...options], { cwd: dir, stdio: ["ignore", 2, 2] });
+  execFileSync(
+    "npm",
+    [
+      "ci",
+      "--include=dev",
+      "--loglevel=error",
+      "--fetch-retry-mintimeout=1000",
+      "--fetch-retry-maxtimeout=3000",
+      ...options,
+    ],
+    { cwd: dir, stdio: ["ignore", 2, 2] },
+  );
 }

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseJson } from "./adapter.ts";
 import type { AgentEnd } from "./agent.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { SECOND } from "../model/time.ts";
 import { ASSUMED_CONTEXT, countTokens, type Observation, parseJson } from "./adapter.ts";
 import type { AgentEnd } from "./agent.ts";

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { NightshiftError } from "../model/errors.ts";
 import type { Lock } from "../store/lock.ts";
 import { parseJson, type Run, type Setup } from "./adapter.ts";

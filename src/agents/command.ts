@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { resolvePath } from "../config/home.ts";
 import { SECOND } from "../model/time.ts";
 import { type Adapter, type Launch, type Observation, POLL_MS, type Run, type Setup } from "./adapter.ts";

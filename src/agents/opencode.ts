@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { z } from "zod";
+import * as z from "zod";
 import { type Adapter, ASSUMED_CONTEXT, countTokens, type Observation, parseJson, type Setup } from "./adapter.ts";
 import { answerIn } from "./answer.ts";
 import { hostOf, otherEndpoint, setupError } from "./credentials.ts";

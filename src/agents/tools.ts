@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Observation } from "./adapter.ts";
 import { fileRead } from "./rereading.ts";
 

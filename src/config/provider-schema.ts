@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { flag, httpUrl, list, oneOf, percent, text, whole } from "./values.ts";
 
 const CLI_NAMES = ["claude", "codex", "opencode", "copilot"] as const;

@@ -22,11 +22,7 @@ export function parseYaml<Schema extends z.ZodType>(source: string, schema: Sche
     merge: true,
     uniqueKeys: (a, b) => isScalar(a) && isScalar(b) && normalKey(a.value) === normalKey(b.value),
   });
-  // Text pasted from a web page has no-break spaces where it was indented, and some editors end lines with CR alone.
-  const plain = source
-    .replace(/\r\n?/g, "\n")
-    .replace(/^[ \u00a0-]+(\w+:\u00a0+)?|^\w+:\u00a0+/gm, (start) => start.replaceAll("\u00a0", " "));
-  const documents = [...composer.compose(tokensOf(plain, lineCounter, at))];
+  const documents = [...composer.compose(tokensOf(asTyped(source), lineCounter, at))];
   const [document = new Document(null), second] = documents.filter(
     ({ contents, errors }) => !isEmpty(contents) || errors.length > 0,
   );
@@ -44,6 +40,14 @@ export function parseYaml<Schema extends z.ZodType>(source: string, schema: Sche
       return `${at(offsetOf(document, path))}: ${key ? `${key.replace(/^\./, "")}: ` : ""}${issue.message}`;
     }),
   );
+}
+
+/** Undoes what a copy from a web page or a chat adds: no-break spaces and a code fence. Line numbers stay. */
+function asTyped(source: string): string {
+  return source
+    .replace(/\r\n?/g, "\n")
+    .replace(/^[ \u00a0-]+(\w+:\u00a0+)?|^\w+:\u00a0+/gm, (start) => start.replaceAll("\u00a0", " "))
+    .replace(/^```\w* *$/gm, "");
 }
 
 /** Stops at the first level too many, since a deeper file could take minutes to read or overflow the stack. */

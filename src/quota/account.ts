@@ -1,4 +1,4 @@
-import type { Env } from "../config/home.ts";
+import type { Env, Home } from "../config/home.ts";
 import type { ProviderConfig } from "../config/provider-schema.ts";
 import type { Config } from "../config/schema.ts";
 import { NightshiftError } from "../model/errors.ts";
@@ -54,6 +54,7 @@ interface AccountParts {
   besideShift?: boolean;
   /** Take no reading that another process made, so that this one shows whether it can read. */
   firstHand?: boolean;
+  home?: Pick<Home, "shard">;
 }
 
 export function openAccounts(parts: AccountParts): Account[] {
@@ -112,19 +113,28 @@ function openAccount(provider: ProviderConfig, parts: AccountParts): Account {
     given: { measurement: Measurement; botTokens: number; claim: Claim; now: number },
     load: Load,
   ): Verdict {
+    // Shards plan as the one bot that they add up to, and each takes its part.
+    const shards = parts.home?.shard?.count ?? 1;
     const settings = {
       ...DEFAULT_SETTINGS,
       reservePercent: config.budget_reserve_percent,
-      maxLanes,
+      maxLanes: maxLanes * shards,
       ceilings: ceilingsOf(provider, given.measurement.reading),
       model: soleModel(provider),
       cannotBill: provider.kind === "zai" && provider.personal_plan,
-      tokensPerTick: load.tokensPerTick ?? DEFAULT_SETTINGS.tokensPerTick,
+      tokensPerTick: load.tokensPerTick === undefined ? DEFAULT_SETTINGS.tokensPerTick : load.tokensPerTick * shards,
       jobTokens: load.jobTokens ?? DEFAULT_SETTINGS.jobTokens,
       uptake: load.uptake ?? DEFAULT_SETTINGS.uptake,
       stepTokens: load.stepTokens ?? DEFAULT_SETTINGS.stepTokens,
     };
-    return judge({ ...given, habits: memory.habits.get(), settings });
+    const whole = judge({ ...given, habits: memory.habits.get(), settings });
+    const part = (tokens: number | null): number | null => tokens && tokens / shards;
+    return {
+      ...whole,
+      lanes: Math.ceil(whole.lanes / shards),
+      tokens: part(whole.tokens),
+      unbilledTokens: part(whole.unbilledTokens),
+    };
   }
 
   function unlessHeld(verdict: Verdict): Verdict {

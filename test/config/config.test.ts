@@ -53,6 +53,7 @@ describe("a config as people type it", () => {
   test.each([
     ["a BOM and CRLF", `\uFEFF${CLEAN.replaceAll("\n", "\r\n")}`],
     ["no-break spaces and CR", CLEAN.replaceAll(": ", ":\u00a0").replaceAll("\n", "\r")],
+    ["a code fence", `\`\`\`yaml\n${CLEAN}\`\`\`\n`],
     ["trailing spaces", CLEAN.replaceAll("\n", "  \n")],
     ["empty keys", `${CLEAN}forge:\nproviders:\nmax_diff_lines:\nexclude_repos:\n  -\n`],
     ["no and quoted numbers", CLEAN.replace("false", "No").replace(": 5", ': "5"')],

@@ -1,7 +1,11 @@
 import { describe, expect, onTestFinished, test } from "vitest";
+import { openAccounts } from "../../src/quota/account.ts";
+import { spendable } from "../../src/quota/verdict.ts";
+import { openContext } from "../../src/shift/context.ts";
 import { createBot } from "../support/bot.ts";
 import { startGitea } from "../support/gitea.ts";
 import { parts } from "../support/parts.ts";
+import { startQuotaServer } from "../support/quota-server.ts";
 import { SUM_PROJECT, scriptedProvider } from "../support/scripted-agent.ts";
 import { forgeScene } from "../support/site.ts";
 
@@ -45,6 +49,19 @@ describe.skipIf(!parts.bwrap)("three shards", () => {
 
   test("share the overall caps", async () => {
     expect(await planned({ max_open_prs: 4 })).toEqual({ whole: 4, together: 4 });
+  });
+
+  test("share a subscription's allowance", async () => {
+    const quota = await startQuotaServer();
+    const config = { providers: { kind: "zai", api_url: quota.url } };
+    const allowance = async (NIGHTSHIFT_SHARD: string) => {
+      const { env } = createBot({ config, env: { GLM_API_KEY: "dummy-key", NIGHTSHIFT_SHARD } });
+      return spendable(await openAccounts(openContext(env))[0].ask("surplus", { stepTokens: 50_000 }));
+    };
+    const [whole, ...parts] = await Promise.all(["", ...SHARDS].map(allowance));
+    expect(Math.min(...parts)).toBeGreaterThan(0);
+    expect(parts.reduce((sum, part) => sum + part)).toBeLessThanOrEqual(whole + 1);
+    expect(whole).toBeLessThan(Infinity);
   });
 
   test("share a budget", async () => {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Env } from "../../config/home.ts";
 import type { QuotaWindow, Reading } from "../../model/quota.ts";
 import { MINUTE, SECOND } from "../../model/time.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Env } from "../../config/home.ts";
 import type { Reading } from "../../model/quota.ts";
 import { MINUTE } from "../../model/time.ts";
