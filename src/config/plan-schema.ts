@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { numeric, percent, whole } from "./values.ts";
 
 const minutes = numeric(z.number().positive());

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Job, JournalEntry } from "../../model/job.ts";
 import { planAnswer } from "../../pipeline/answers.ts";
 import { paragraphs, quoted } from "../../pipeline/prompts.ts";

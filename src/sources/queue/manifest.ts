@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { stringify } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 import { sameRepo } from "../../config/repo-name.ts";
 import { numeric, oneOf, text, whole } from "../../config/values.ts";
 import { usageError } from "../../model/errors.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Ending } from "../../model/job.ts";
 import { implementAnswer } from "../../pipeline/answers.ts";
 import { describeBounds } from "../../pipeline/develop.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { flag, list, numeric, oneOf, text, whole } from "../../config/values.ts";
 import { LIFTABLE_RULES } from "../../model/change.ts";
 import type { Contract, Criterion } from "../../report/gate/index.ts";
