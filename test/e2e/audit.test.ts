@@ -8,6 +8,7 @@ import { parts } from "../support/parts.ts";
 import { startQuotaServer } from "../support/quota-server.ts";
 import { scriptedProvider } from "../support/scripted-agent.ts";
 import { forgeScene, localScene } from "../support/site.ts";
+import { timedScene } from "./spending-rig.ts";
 
 const SPEC = "# Sum\n\nIt adds numbers.\nIt subtracts numbers.\n";
 const FINDING = {
@@ -169,9 +170,9 @@ describe("the audit loop's exits", () => {
     expect(branches()).toBe("");
   });
 
-  test("a score that is missing or out of range is no score", async () => {
-    const { auditNow } = scene(auditor({ score: 95 }));
-    expect(await auditNow()).toMatchObject({ outcome: "error", reason: expect.stringContaining("no usable answer") });
+  test("a score that is missing or out of range is no score, so the work before it is not delivered", async () => {
+    const { auditNow } = scene(auditor({ score: 5, tasks: [task("One")] }, { score: 95 }));
+    expect(await auditNow()).toMatchObject({ outcome: "partial", reason: expect.stringContaining("no usable answer") });
   });
 });
 
@@ -207,14 +208,43 @@ test("a queued audit is previewed, runs out of quota, and ends the next night on
   );
 });
 
-test("a manifest's audit loop is queued, and importing it again does not repeat it", async () => {
+test("the night's budget makes an audit wait, and three checkpoints with no gain stop it", async () => {
+  const tasks = ["One", "Two", "Three", "Four"].map((title) => task(title));
+  const { bot, repo, pass } = timedScene({
+    steps: { audit: auditor({ score: 5, tasks }), implement: FINISH },
+    files: { "SPEC.md": SPEC },
+    config: { plans: { night_tokens: 1000 } },
+  });
+  const run = async () => (await bot.json("run", "--now", "--plans")).jobs;
+  await bot.json("audit", "--repo", repo, "--spec", "SPEC.md", "--dimensions", "fit");
+  const [{ id, ...first }] = await run();
+  expect(first).toMatchObject({ outcome: "waiting", reason: expect.stringContaining("night's budget") });
+  expect(await run()).toEqual([]);
+
+  const nights = [];
+  for (let night = 0; night < 3; night++) {
+    pass(24 * 60);
+    nights.push(...(await run()));
+  }
+  expect(nights).toMatchObject([
+    { id, outcome: "waiting" },
+    { id, outcome: "waiting" },
+    { id, outcome: "partial", reason: expect.stringContaining("3 checkpoints in a row brought no gain") },
+  ]);
+});
+
+test("a manifest's audit loop runs once on the repo that holds it, and cannot name a file outside that", async () => {
   const { bot, repo } = scene(auditor({ score: 8 }));
   const manifest = join(repo, "NIGHT_SHIFT_MANIFEST.yaml");
+  writeFileSync(join(bot.userHome, "diary.md"), "Private\n");
+  writeFileSync(manifest, "audit_loop: { spec_path: ../home/diary.md }\n");
+  expect((await bot.run("plan", "import", manifest)).stderr).toContain("diary.md is outside the repo");
+
   writeFileSync(manifest, "audit_loop: { spec_path: SPEC.md, score_threshold: 8, dimensions: [fit] }\n");
   const { audit } = await bot.json("plan", "import", manifest);
+  expect(bot.store().state.get(`audit:${audit.id}`)).toMatchObject({ repo, maxIterations: 10 });
   expect((await bot.json("run", "--now", "--plans")).jobs).toMatchObject([{ task: audit.id, outcome: "no-changes" }]);
-  await bot.json("plan", "import", manifest);
-  expect(await bot.json("audit", "--list")).toEqual([]);
+  expect((await bot.json("plan", "import", manifest)).audit).toEqual({ id: audit.id, action: "skipped" });
 });
 
 test.skipIf(!parts.claude || !parts.bwrap)("an audit goes through the real Claude Code", async () => {

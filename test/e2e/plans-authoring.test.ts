@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { execa } from "execa";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { planScene } from "../sources/queue/scene.ts";
 import { CLI } from "../support/bot.ts";
 import { git } from "../support/git.ts";
@@ -81,6 +81,25 @@ describe.skipIf(!parts.bwrap)("plan draft", () => {
       phases: [{ prompt: "Paint it teal" }],
     });
     expect(await runPlans()).toEqual([]);
+  });
+
+  test("keeps the answers when it is interrupted, and leaves nothing to pay for when it is killed", async () => {
+    const plan = `if (prompt.includes("Dawdle")) sh("sleep 100"); answer({ steps: [], questions: ["Colour?", "Coats?"] })`;
+    const { bot, repo, runPlans } = planScene({ steps: { plan } });
+    const options = { env: bot.env, extendEnv: false, reject: false };
+    const asked = execa(process.execPath, [CLI, "plan", "draft", "Paint", "--repo", repo], options);
+    asked.stdin.write("teal\n");
+    asked.stderr.on("data", (chunk) => chunk.includes("Coats?") && asked.kill("SIGHUP"));
+    expect(await asked).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("kept in plan-1") });
+    expect((await bot.json("plan", "show", "plan-1")).notes).toBe("Colour? teal");
+
+    const { jobs } = bot.store();
+    const killed = bot.run("plan", "draft", "Dawdle", "--repo", repo);
+    await vi.waitUntil(() => jobs.unfinished()[0]?.step === "plan#1", { timeout: 100_000 });
+    killed.kill("SIGKILL");
+    await killed;
+    expect(await runPlans()).toEqual([]);
+    expect(jobs.list({}).map(({ outcome }) => outcome)).toEqual(["blocked", "answered"]);
   });
 
   test("ends when the answers do, and says why it cannot start", async () => {

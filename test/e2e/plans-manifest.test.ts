@@ -47,10 +47,10 @@ describe.skipIf(!parts.bwrap)("a manifest", () => {
     expect(git(repo, "diff", "main", purge.branch)).toBe("");
   });
 
-  test("builds on several parents, and holds back the child of a failed one", async () => {
+  test("builds on several parents, but not on one that failed or was turned down", async () => {
     const { bot, repo, queue, runPlans } = planScene();
     await queue("A", "--done", "true", [{ run: "touch a" }]);
-    await queue("B", "--done", "true", [{ run: "touch b" }]);
+    await queue("B", "--done", "true", "--risk", "review", [{ run: "touch b" }]);
     await queue("Both", "--done", "test -f c", "--after", "plan-1", "--after", "plan-2", [{ run: "cat a b > c" }]);
     await queue("Fail", "--done", "false", [{ run: "true" }]);
     await queue("Never", "--done", "true", "--after", "plan-4");
@@ -58,6 +58,11 @@ describe.skipIf(!parts.bwrap)("a manifest", () => {
     expect(jobs.map(({ outcome }) => outcome)).toEqual(["branch", "branch", "branch", "partial"]);
     expect(git(repo, "log", "--format=%s", jobs[2].branch)).toBe("Both\nB\nA\nStart");
     expect((await bot.json("plan", "show", "plan-5")).reason).toBe("it waits for plan-4 (partial)");
+    expect(readFileSync(new URL(jobs[2].url), "utf8")).toContain("`plan-2`: **NEEDS REVIEW** B");
+
+    git(repo, "branch", "-D", jobs[0].branch);
+    await queue("Orphan", "--done", "true", "--after", "plan-1", [{ run: "touch d" }]);
+    expect(await runPlans()).toMatchObject([{ outcome: "blocked", reason: expect.stringContaining("was deleted") }]);
   });
 
   test("imports nothing when it has a cycle, and reads its own export", async () => {
@@ -84,17 +89,11 @@ describe.skipIf(!parts.bwrap)("a manifest", () => {
     writeFileSync(file, "- { id: base, what: Last, deps: greet }\n- { id: greet, what: First }");
     expect((await importIt()).map(({ action }) => action)).toEqual(["updated", "updated"]);
     expect(await bot.json("plan", "show", "base")).toMatchObject({ status: "pending", deps: ["plan-1"] });
-  });
 
-  test("queues its audit loop on the repo that holds it", async () => {
-    const loop = "audit_loop:\n  spec_path: README.md\n  score_threshold: 8\n  dimensions: [docs]\n";
-    const { bot, repo } = planScene({ files: { "night.yaml": loop } });
-    const { audit } = await bot.json("plan", "import", join(repo, "night.yaml"));
-    expect(bot.store().state.get(`audit:${audit.id}`)).toMatchObject({
-      repo,
-      threshold: 8,
-      maxIterations: 10,
-      dimensions: ["docs"],
-    });
+    await bot.json("plan", "edit", "greet", "--done", "true");
+    await bot.json("plan", "approve", "greet");
+    writeFileSync(file, "- { id: greet, what: First, status: done }");
+    await importIt();
+    expect(await bot.json("plan", "list", "approved")).toEqual([]);
   });
 });

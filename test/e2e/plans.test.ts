@@ -1,11 +1,13 @@
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { OBEDIENT, planScene, withPlans } from "../sources/queue/scene.ts";
 import { commitFiles, git, makeRepo } from "../support/git.ts";
+import { startGitea } from "../support/gitea.ts";
 import { parts } from "../support/parts.ts";
-import { forgeScene } from "../support/site.ts";
+import { SUM_PROJECT } from "../support/scripted-agent.ts";
+import { forgeScene, localScene } from "../support/site.ts";
 
 const branches = (repo) => git(repo, "branch", "--list", "nightshift/*", "--format=%(refname:short)");
 const description = (job) => readFileSync(fileURLToPath(job.url), "utf8");
@@ -14,9 +16,9 @@ const until = (check) => vi.waitUntil(check, { timeout: 100_000, interval: 50 })
 /** An agent's code that waits until the test writes "go" in the plan's scratchpad. */
 const HOLD = `const pad = dirname(/scratchpad is (.*)/.exec(prompt)[1]);
   write(pad + "/here", ""); while (!fs.existsSync(pad + "/go")) sh("sleep 0.05");`;
-const holdIn = (bot) => ({
-  reached: () => until(() => existsSync(join(bot.home, "scratchpads/plan-1/here"))),
-  release: () => writeFileSync(join(bot.home, "scratchpads/plan-1/go"), ""),
+const holdIn = (bot, id = "plan-1") => ({
+  reached: () => until(() => existsSync(join(bot.home, "scratchpads", id, "here"))),
+  release: () => writeFileSync(join(bot.home, "scratchpads", id, "go"), ""),
 });
 
 describe.skipIf(!parts.bwrap)("a plan", () => {
@@ -52,6 +54,8 @@ describe.skipIf(!parts.bwrap)("a plan", () => {
     await bot.json("plan", "merge", id);
     expect(git(repo, "ls-files", "*.txt")).toBe("big.txt\nother.txt");
     expect(await bot.json("plan", "list", "merged")).toMatchObject([{ id }]);
+    git(repo, "branch", "-D", job.branch);
+    expect((await bot.run("plan", "merge", id)).stdout).toContain("merged already");
   });
 
   test("of three phases, killed in the second, is finished by the next night's tick", async () => {
@@ -302,6 +306,33 @@ describe.skipIf(!parts.bwrap)("a plan", () => {
     expect(pull.title + pull.body).not.toMatch(/ @octocat/);
     await bot.json("plan", "merge", id);
     expect(await site.owner.readFile(repo, "main", "README.md")).toMatch(/hi$/);
+  });
+
+  test.skipIf(!parts.gitea)("is merged on Gitea, and never brings back a pull request that was closed", async () => {
+    const site = await startGitea();
+    onTestFinished(site.stop);
+    const repo = "octocat/app";
+    await site.addRepo(repo, { files: SUM_PROJECT });
+    const config = { repos: [repo], forge: { kind: "gitea", api_url: site.apiUrl } };
+    const scene = localScene({ config, env: site.env, steps: { implement: `${HOLD} ${OBEDIENT}` } });
+    const { bot, queue, runPlans } = withPlans({ ...scene, repo });
+    const hold = holdIn(bot, "plan-3");
+    await queue("First", "--done", "true", [{ run: "echo 1 > log" }]);
+    await queue("Second", "--done", "true", "--after", "plan-1", "--repo", "Octocat/App", [{ run: "echo 2 >> log" }]);
+    await queue("Late", "--done", "true", "--after", "plan-1", ["[[touch late]]"]);
+    const shift = runPlans();
+    await hold.reached();
+    await site.owner.close(repo, 1);
+    hold.release();
+    expect(await shift).toMatchObject([
+      { outcome: "pr" },
+      { outcome: "pr" },
+      { outcome: "blocked", reason: expect.stringContaining("plan-1, whose pull request was closed") },
+    ]);
+    expect((await bot.run("plan", "merge", "plan-1")).stderr).toContain("is closed");
+
+    await bot.json("plan", "merge", "plan-2");
+    expect(await site.owner.readFile(repo, "main", "log")).toBe("1\n2");
   });
 });
 

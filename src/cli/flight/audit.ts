@@ -98,8 +98,11 @@ function remove(id: string, { store }: Context, terminal: Terminal): void {
   terminal.print(`Removed ${id}.`);
 }
 
-/** A file on this machine is read now, so what was approved is what is audited against. */
-export function findSpec(typed: string, repo: string, cwd: string): Spec {
+/**
+ * A file on this machine is read now, so what was approved is what is audited against. With `checkout`, the file must
+ * be in that or in the repo.
+ */
+export function findSpec(typed: string, repo: string, cwd: string, checkout?: string): Spec {
   const folders = isLocalName(repo) ? [cwd, repo] : [cwd];
   const found = folders
     .map((folder) => resolvePath(typed, folder))
@@ -109,11 +112,16 @@ export function findSpec(typed: string, repo: string, cwd: string): Spec {
     throw usageError(`There is no spec at "${typed}"`, "Give a file, from here or from the repo's root.");
   }
   const file = realpathSync(found);
+  const root = isLocalName(repo) ? repo : (checkout ?? cwd);
+  if (checkout && !isWithin(file, checkout) && !isWithin(file, root))
+    throw usageError(
+      `The spec ${file} is outside the repo`,
+      "Move it there, or name it with `nightshift audit --spec`.",
+    );
   const text = readTextFile(file);
   if (!text.trim() || text.includes("\0"))
     throw usageError(`${file} is empty, or is not UTF-8 text`, "Give a spec in words.");
   if (text.length > MAX_SPEC_LENGTH)
     throw usageError(`${file} is longer than the limit of ${MAX_SPEC_LENGTH} characters`, "Audit it in parts.");
-  const root = isLocalName(repo) ? repo : cwd;
   return { path: isWithin(file, root) ? relative(root, file) : basename(file), text };
 }

@@ -3,6 +3,7 @@ import { NightshiftError, usageError } from "../../model/errors.ts";
 import { stripControls } from "../../outbound/controls.ts";
 import { type Context, openContext } from "../../shift/context.ts";
 import {
+  BROKEN_OFF,
   DRAFT_PREFIX,
   type Interview,
   MAX_QUESTIONS,
@@ -12,7 +13,7 @@ import {
 } from "../../sources/queue/draft.ts";
 import { findPlan, SOURCE, standingOf } from "../../sources/queue/plans.ts";
 import type { DefineCommand, Terminal } from "../command.ts";
-import { tickUntilSignalled } from "../run.ts";
+import { abortOnSignals, tickUntilSignalled } from "../run.ts";
 import { allowedRepo } from "./arguments.ts";
 import { queuePlan } from "./authoring.ts";
 import { readPriority, type TermFlags, withFlags, withTermFlags } from "./flags.ts";
@@ -21,6 +22,8 @@ import { describePlan } from "./views.ts";
 const QUESTION_ROUNDS = 3;
 
 type Flags = TermFlags & { repo: string };
+/** Asks the owner. It gives undefined once the input has ended. */
+type Put = (question: string) => Promise<string | undefined>;
 
 export const defineDraft: DefineCommand = (plan, terminal) => {
   const command = plan
@@ -31,28 +34,27 @@ export const defineDraft: DefineCommand = (plan, terminal) => {
     .argument("[text...]", "what is to be done")
     .option("--repo <repo>", "OWNER/NAME or a path", ".");
   withTermFlags(command).action(async (words: string[], flags: Flags) => {
-    // Without terminal mode the terminal's own line editing and Ctrl-C work as usual.
-    const input = createInterface({ input: process.stdin, terminal: false });
+    const signal = abortOnSignals();
+    // Without terminal mode the terminal's own line editing works as usual.
+    const input = createInterface({ input: process.stdin, terminal: false, signal });
     const lines = input[Symbol.asyncIterator]();
-    const put = async (question: string): Promise<string | undefined> => {
+    const put: Put = async (question) => {
       terminal.warn(`\n${stripControls(question)}`);
-      return (await lines.next()).value?.trim();
+      const { value } = await lines.next();
+      signal.throwIfAborted();
+      return value?.trim();
     };
     try {
       await draft(words.join(" ").trim(), flags, put, terminal);
+    } catch (error) {
+      throw signal.aborted ? noDraft("it was interrupted") : error;
     } finally {
       input.close();
     }
   });
 };
 
-/** `put` gives undefined once the input has ended. */
-async function draft(
-  typed: string,
-  flags: Flags,
-  put: (question: string) => Promise<string | undefined>,
-  terminal: Terminal,
-): Promise<void> {
+async function draft(typed: string, flags: Flags, put: Put, terminal: Terminal): Promise<void> {
   const context = openContext(terminal.env);
   const { store, clock } = context;
   const repo = await allowedRepo(flags.repo, terminal.cwd, context);
@@ -65,24 +67,23 @@ async function draft(
   const interview: Interview = { repo, goal, answers: [], isLast: false, agent: flags.agent };
   const queue = (terms: Record<string, unknown>): string =>
     queuePlan(context, repo, withFlags(terms, flags, terminal.cwd, clock()), flags).id;
+  const proposal = await converse(interview, put, context, terminal).catch((error) => {
+    if (interview.answers.some(({ answer }) => answer))
+      terminal.warn(`nightshift: Your answers are kept in ${queue(proposedTerms(interview))}.`);
+    throw error;
+  });
+  const id = queue(proposedTerms(interview, proposal));
+  if (flags.json) return terminal.printJson({ id });
+  const shown = describePlan(standingOf(store, findPlan(store, id)), context);
+  terminal.print(stripControls(`${shown}\nChange it with \`nightshift plan edit ${id}\`.`));
+}
+
+/** Adds the owner's answers to the interview, until the agent has no question left. */
+async function converse(interview: Interview, put: Put, context: Context, terminal: Terminal): Promise<Proposal> {
   for (let round = 1; ; round++) {
-    const proposal = await takeTurn(interview, context, terminal).catch((error) => {
-      if (interview.answers.length > 0)
-        terminal.warn(`nightshift: Your answers are kept in ${queue(proposedTerms(interview))}.`);
-      throw error;
-    });
+    const proposal = await takeTurn(interview, context, terminal);
     const questions = interview.isLast ? [] : (proposal.questions ?? []).slice(0, MAX_QUESTIONS);
-    if (questions.length === 0) {
-      const id = queue(proposedTerms(interview, proposal));
-      if (flags.json) terminal.printJson({ id });
-      else
-        terminal.print(
-          stripControls(
-            `${describePlan(standingOf(store, findPlan(store, id)), context)}\nChange it with \`nightshift plan edit ${id}\`.`,
-          ),
-        );
-      return;
-    }
+    if (questions.length === 0) return proposal;
     interview.isLast = round === QUESTION_ROUNDS;
     for (const question of questions) {
       const answer = await put(question);
@@ -104,13 +105,12 @@ async function takeTurn(interview: Interview, context: Context, terminal: Termin
   const job = jobs.at(-1);
   const proposal = job?.outcome === "answered" && proposalIn(store.journal.of(job.id));
   if (proposal) return proposal;
-  // Nobody would be there for the answer if a later tick resumed it.
+  // No tick would resume it, so `status` must not say that one will.
   if (job?.outcome === "parked")
-    store.journal.append(job.id, { type: "job-ended", outcome: "blocked", reason: job.reason });
-  throw new NightshiftError({
-    code: "no-draft",
-    reach: "job",
-    cause: `No plan was drafted: ${job?.reason ?? reason}`,
-    remedy: "",
-  });
+    store.journal.append(job.id, { type: "job-ended", outcome: "blocked", reason: BROKEN_OFF });
+  throw noDraft(job?.reason ?? reason);
+}
+
+function noDraft(why: string): NightshiftError {
+  return new NightshiftError({ code: "no-draft", reach: "job", cause: `No plan was drafted: ${why}`, remedy: "" });
 }

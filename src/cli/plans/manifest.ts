@@ -5,17 +5,14 @@ import { sameRepo } from "../../config/repo-name.ts";
 import { usageError } from "../../model/errors.ts";
 import { count } from "../../model/words.ts";
 import { stripControls } from "../../outbound/controls.ts";
-import { openContext } from "../../shift/context.ts";
+import { type Context, openContext } from "../../shift/context.ts";
+import { importAudit } from "../../sources/audit/imported.ts";
+import type { Spec } from "../../sources/audit/queue.ts";
 import { unapprovable } from "../../sources/queue/holds.ts";
-import {
-  exportTasks,
-  type Imported,
-  importAudit,
-  importTasks,
-  manifestSchema,
-  type Task,
-} from "../../sources/queue/manifest.ts";
+import { exportTasks, type Imported, importTasks, manifestSchema, type Task } from "../../sources/queue/manifest.ts";
 import { allStandings } from "../../sources/queue/plans.ts";
+import { createGit } from "../../workspace/git.ts";
+import { findLocalRepo } from "../../workspace/local-repo.ts";
 import type { DefineCommand, Terminal } from "../command.ts";
 import { findSpec } from "../flight/audit.ts";
 import { table } from "../table.ts";
@@ -81,7 +78,7 @@ async function importFile(file: string, options: Options, terminal: Terminal): P
   const loop = manifest.auditLoop;
   const request = loop && {
     repo: await repoOf(),
-    spec: findSpec(loop.spec_path, await repoOf(), folder),
+    spec: await specOf(loop.spec_path, await repoOf(), folder, context),
     threshold: loop.score_threshold,
     maxIterations: loop.max_iterations,
     dimensions: loop.dimensions,
@@ -96,6 +93,12 @@ async function importFile(file: string, options: Options, terminal: Terminal): P
   const plans = imported.map(({ key, action, plan }) => ({ id: plan?.id, key, action, done: plan?.terms.done }));
   if (options.json) terminal.printJson({ plans, audit });
   else terminal.print(stripControls(describeImport(imported, audit)));
+}
+
+/** A manifest in a checkout may be someone else's text, and its spec goes to the model with no approval. */
+async function specOf(path: string, repo: string, folder: string, { env }: Context): Promise<Spec> {
+  const checkout = await findLocalRepo(folder, createGit(env)).catch(() => undefined);
+  return findSpec(path, repo, folder, checkout?.name);
 }
 
 function describeImport(imported: readonly Imported[], audit?: ReturnType<typeof importAudit>): string {

@@ -1,7 +1,7 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { isLocalName } from "../../config/repo-name.ts";
+import { isLocalName, sameRepo } from "../../config/repo-name.ts";
 import { NightshiftError, usageError } from "../../model/errors.ts";
 import type { JobSummary } from "../../model/job.ts";
 import { type Context, openContext } from "../../shift/context.ts";
@@ -33,6 +33,9 @@ export const defineMerge: DefineCommand = (command, terminal) => {
           nextStep(standing, context),
         );
       if (!job?.branch) throw usageError(`${plan.id} made no branch`, job?.reason ?? "");
+      if (status === "merged" && json)
+        return terminal.printJson({ id: plan.id, outcome: "merged", branch: job.branch });
+      if (status === "merged") return terminal.print(`${job.branch} is merged already.`);
 
       const into = isLocalName(plan.repo)
         ? await mergeLocally(plan, job.branch, context)
@@ -40,7 +43,7 @@ export const defineMerge: DefineCommand = (command, terminal) => {
       // Its branch held its parents' commits too.
       store.database.transaction(() => {
         for (const one of [...ancestorsOf(store, plan), plan])
-          if (one.repo === plan.repo) savePlan(store, { ...one, merged: true });
+          if (sameRepo(one.repo, plan.repo)) savePlan(store, { ...one, merged: true });
       });
       if (json) terminal.printJson({ id: plan.id, outcome: "merged", branch: job.branch, into });
       else terminal.print(`${job.branch} is merged into ${into}.`);

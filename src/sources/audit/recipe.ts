@@ -55,8 +55,10 @@ export function* auditRecipe(input: AuditInput): Recipe {
       spec: { path: specPath, text },
       earlier: loop.cycles.at(-1)?.findings ?? [],
     });
-    if ("trouble" in assessed)
-      return { outcome: "error", reason: `${name} gave no usable answer: ${assessed.trouble}` };
+    if ("trouble" in assessed) {
+      const outcome = loop.standing.vetted ? "partial" : "error";
+      return { outcome, reason: `${name} gave no usable answer: ${assessed.trouble}` };
+    }
     const cycle: Cycle = { ...assessed, name, head: loop.standing.head, attempts: [] };
     loop.cycles.push(cycle);
     loop.sensitive ||= assessed.sensitive;

@@ -4,7 +4,9 @@ import type { Job, JobSpec } from "../../model/job.ts";
 import type { Repo } from "../../model/repo.ts";
 import { TIER_TOKENS } from "../../model/task.ts";
 import { discover, isAllowed } from "../catalogue/discover.ts";
+import { nightBudget } from "../queue/budget.ts";
 import type { Demand, Source, Supply } from "../source.ts";
+import { withinNight } from "./night.ts";
 import { type Audit, forgetEndedAudits, openAudits } from "./queue.ts";
 import { type AuditInput, auditRecipe } from "./recipe.ts";
 
@@ -15,12 +17,12 @@ export const audits: Source = {
   name: NAME,
   claim: "approved",
   open: openSupply,
-  recipe: (job) => auditRecipe((job as Job<AuditInput>).input),
+  recipe: (job) => withinNight(auditRecipe((job as Job<AuditInput>).input)),
   disowns: ({ repo }, config) => (isAllowed(repo.name, config) ? undefined : NOT_ALLOWED),
 };
 
 function openSupply(demand: Demand): Supply {
-  const { store, order, config } = demand;
+  const { store, order, config, clock } = demand;
   const tried = new Set<string>();
   if (!order.dryRun) forgetEndedAudits(store);
   const isWanted = ({ id, repo }: Audit): boolean =>
@@ -29,16 +31,19 @@ function openSupply(demand: Demand): Supply {
   return {
     async next() {
       for (const { job, ...audit } of openAudits(store)) {
-        if (job || !isWanted(audit)) continue;
-        const admission = await demand.admit();
-        const hold = !admission.open ? admission.reason : !isAllowed(audit.repo, config) && NOT_ALLOWED;
+        if ((job && job.state !== "waiting") || !isWanted(audit)) continue;
+        const own = isAllowed(audit.repo, config) ? nightBudget(demand, clock(), job?.id).spent(true) : NOT_ALLOWED;
+        const admission = own ? undefined : await demand.admit();
+        const hold = admission?.open === false ? admission.reason : own;
         if (hold) {
           demand.passOver({ repo: audit.repo, task: audit.id, reason: hold });
           continue;
         }
         tried.add(audit.id);
+        const reason = `an audit against ${audit.spec.path}`;
+        if (job) return { resume: job.id, reason: `${reason} goes on` };
         const [repo] = await discover({ ...demand, order: { ...order, repo: audit.repo } });
-        if (repo) return { spec: specFor(audit, repo, demand), reason: `an audit against ${audit.spec.path}` };
+        if (repo) return { spec: specFor(audit, repo, demand), reason };
       }
       return undefined;
     },

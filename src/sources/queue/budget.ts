@@ -2,6 +2,7 @@ import type { Config } from "../../config/schema.ts";
 import type { JournalEntry } from "../../model/job.ts";
 import { formatDuration, MINUTE } from "../../model/time.ts";
 import { formatTokens } from "../../model/words.ts";
+import { Pause } from "../../pipeline/step.ts";
 import type { Store } from "../../store/store.ts";
 import { SOURCE } from "./plans.ts";
 import type { Phase, Terms } from "./terms.ts";
@@ -49,16 +50,21 @@ export function jobBudgets(terms: Terms, journal: readonly JournalEntry[], confi
   return [whole, budget("phase", { tokens, minutes }, entries.slice(at))];
 }
 
-/** What all plans together may still use. A night runs from one local noon to the next. */
+/** What all plans and audits together may still use. A night runs from one local noon to the next. */
 export function nightBudget({ store, config }: { store: Store; config: Config }, now: number, asker?: string): Budget {
   const noon = new Date(now);
   if (noon.setHours(12, 0, 0, 0) > now) noon.setDate(noon.getDate() - 1);
   const entries = store.jobs
-    .list({ source: SOURCE, since: noon.getTime() })
-    .filter(({ task }) => task.startsWith("plan-"))
+    .list({ since: noon.getTime() })
+    .filter(({ source, task }) => source === "audit" || (source === SOURCE && task.startsWith("plan-")))
     .flatMap(({ id }) => store.journal.of(id))
     .filter((entry) => entry.at >= noon.getTime() && !(entry.job === asker && isEstimate(entry)));
   return budget("night", { tokens: config.plans.night_tokens, minutes: config.plans.night_minutes }, entries);
+}
+
+export function untilNextNight(night: Budget, needsTokens: boolean): Pause | undefined {
+  const spent = night.spent(needsTokens);
+  return spent ? new Pause("waiting", `${spent}, so it goes on next night.`) : undefined;
 }
 
 /** An estimate pays for a whole job in advance, so it must not stop that job. */

@@ -34,9 +34,13 @@ export function revisePlan(store: Store, plan: Plan, typed: Terms): Plan {
   if (isDeepStrictEqual(terms, plan.terms)) return plan;
   if (isFinished(standingOf(store, plan)))
     throw usageError(`${plan.id} is done, so it cannot be edited`, `Add a plan with --after ${plan.id}.`);
-  const edited = { ...plan, terms, revision: plan.revision + 1, approval: undefined };
-  endPausedJob(store, plan, "The plan was edited.");
-  return savePlan(store, edited);
+  return withdraw(store, { ...plan, terms }, "The plan was edited.");
+}
+
+/** Takes the approval back, and with it any job that is under way. */
+export function withdraw(store: Store, plan: Plan, reason: string): Plan {
+  endPausedJob(store, plan, reason);
+  return savePlan(store, { ...plan, revision: plan.revision + 1, approval: undefined });
 }
 
 export function approvePlan(store: Store, plan: Plan, { unlock, now }: { unlock: boolean; now: number }): Plan {

@@ -47,7 +47,11 @@ export function describeWork(course: Course, id: string): Pick<Delivery, "messag
       ]),
       section(
         "Builds on",
-        parents.map(({ id, title }) => `${codeSpan(id)}: ${inertLine(title)}`),
+        parents.map(({ id, title, risk }) =>
+          [`${codeSpan(id)}:`, RISK_FLAGS[risk] && `**${RISK_FLAGS[risk]}**`, inertLine(title)]
+            .filter(Boolean)
+            .join(" "),
+        ),
       ),
       lifted.length > 0 && `Lifted rules: ${lifted.map(codeSpan).join(", ")}.`,
     ),

@@ -12,6 +12,7 @@ import { RISKS } from "./terms.ts";
 
 /** Starts both the task of an interview's job, and the key under which its request waits in the store. */
 export const DRAFT_PREFIX = "draft-";
+export const BROKEN_OFF = "The interview was broken off, so nobody would read the answer.";
 export const MAX_QUESTIONS = 5;
 
 /** Each turn of an interview is one short job, so that nothing holds the shift while the owner thinks. */

@@ -2,7 +2,7 @@ import type { Ending } from "../../model/job.ts";
 import { MINUTE } from "../../model/time.ts";
 import { Pause, type Recipe, type Step, type StepContext } from "../../pipeline/step.ts";
 import type { Verdict } from "../../pipeline/steps/gate.ts";
-import { jobBudgets, nightBudget } from "./budget.ts";
+import { jobBudgets, nightBudget, untilNextNight } from "./budget.ts";
 import { locked } from "./holds.ts";
 import type { PlanInput } from "./input.ts";
 import { withMounts } from "./mounts.ts";
@@ -39,8 +39,8 @@ async function performWithin(step: Step, { revision, terms }: PlanInput, context
     untilDeadline <= 0 ? "The deadline has passed" : own.map(({ spent }) => spent(step.spends === true)).find(Boolean);
   if (halted) return { halted };
   const night = nightBudget(context, clock(), job.id);
-  const nightOver = night.spent(step.spends === true);
-  if (nightOver) return new Pause("waiting", `${nightOver}, so it goes on next night.`);
+  const nightOver = untilNextNight(night, step.spends === true);
+  if (nightOver) return nightOver;
 
   const ms = Math.min(untilDeadline, ...own.map((left) => left.ms));
   const limits = {

@@ -38,6 +38,9 @@ export interface Progress {
 export interface Parent {
   id: string;
   title: string;
+  risk: Terms["risk"];
+  /** The plans whose commits its branch holds too. */
+  after: string[];
   job: string;
   head: string;
   branch?: string;

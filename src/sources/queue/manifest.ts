@@ -5,19 +5,9 @@ import { sameRepo } from "../../config/repo-name.ts";
 import { numeric, oneOf, text, whole } from "../../config/values.ts";
 import { usageError } from "../../model/errors.ts";
 import type { Store } from "../../store/store.ts";
-import { type AuditRequest, queueAudit } from "../audit/queue.ts";
-import { addPlan, revisePlan } from "./changes.ts";
+import { addPlan, revisePlan, withdraw } from "./changes.ts";
 import { ancestorsOf } from "./dependencies.ts";
-import {
-  isDelivered,
-  isFinished,
-  listPlans,
-  type Plan,
-  type Standing,
-  sameKey,
-  savePlan,
-  standingOf,
-} from "./plans.ts";
+import { isFinished, listPlans, type Plan, type Standing, sameKey, savePlan, standingOf } from "./plans.ts";
 import { completed, MAX_TASK_MINUTES, NO_GOAL, names, PRIORITIES, type Terms, termsShape, written } from "./terms.ts";
 
 const MAX_TASKS = 500;
@@ -58,7 +48,7 @@ export function manifestSchema(now: number) {
   const auditLoop = z.strictObject({
     spec_path: text,
     score_threshold: numeric(z.number().min(0).max(10)).optional(),
-    max_iterations: whole(1).optional(),
+    max_iterations: whole(1, 999).optional(),
     dimensions: names(text).optional(),
   });
   return z.preprocess(
@@ -123,8 +113,9 @@ function place(store: Store, task: Task, known: readonly Plan[], now: number): O
   const earlier = known.find((plan) => answersTo(plan, task.id, task.repo));
   const isSameWork = earlier?.terms.title === task.title || earlier?.terms.what === task.what;
   const isDone = earlier !== undefined && isFinished(standingOf(store, earlier));
-  if (FINISHED.test(task.status ?? "") || (isDone && isSameWork))
-    return { action: "skipped", plan: isDone ? earlier : undefined };
+  const isTicked = FINISHED.test(task.status ?? "");
+  if (isTicked && earlier?.approval && !isDone) withdraw(store, earlier, "The manifest says that it is finished.");
+  if (isTicked || (isDone && isSameWork)) return { action: "skipped", plan: isDone ? earlier : undefined };
   if (earlier && !isDone && earlier.imported?.hash === imported.hash) return { action: "unchanged", plan: earlier };
   if (earlier && !isDone) return { action: "updated", plan: savePlan(store, { ...earlier, imported }) };
 
@@ -143,19 +134,8 @@ function termsOf({ id: _id, repo: _repo, priority: _priority, status: _status, .
   return terms;
 }
 
-function hashOf(task: Task | AuditRequest): string {
-  return createHash("sha256").update(JSON.stringify(task)).digest("hex");
-}
-
-/** Queues an audit loop, unless the same one was imported before and has been delivered. */
-export function importAudit(store: Store, request: AuditRequest): { id: string; action: "queued" | "skipped" } {
-  const key = `imported-audit:${hashOf(request)}`;
-  const earlier = store.state.get<string>(key);
-  const [job] = earlier ? store.jobs.list({ task: earlier, limit: 1 }) : [];
-  if (earlier && isDelivered(job)) return { id: earlier, action: "skipped" };
-  const { id } = queueAudit(store, request);
-  store.state.set(key, id);
-  return { id, action: "queued" };
+export function hashOf(value: object): string {
+  return createHash("sha256").update(JSON.stringify(value)).digest("hex");
 }
 
 export function exportTasks(standings: readonly Standing[]): string {

@@ -10,6 +10,7 @@ import { describeGate, describeWork, type Passed, RISK_FLAGS } from "./describe.
 import type { Setback } from "./failures.ts";
 import { guarded } from "./guard.ts";
 import { needsModel, type PlanInput } from "./input.ts";
+import { turnedDown } from "./parents.ts";
 import { runPhases } from "./phases.ts";
 import { briefOf } from "./prompts.ts";
 import { examine, type Proven, passGate, setupFor } from "./proving.ts";
@@ -61,7 +62,7 @@ function* carryOut(job: Job<PlanInput>): Recipe {
 }
 
 function* handOver({ task, repo }: Job, course: Course, first: Passed, vetted: Vetted): Recipe {
-  const { terms, titlePrefix } = course.input;
+  const { terms, titlePrefix, parents } = course.input;
   const slug = terms.title
     .toLowerCase()
     .match(/[a-z\d]+/g)
@@ -80,6 +81,10 @@ function* handOver({ task, repo }: Job, course: Course, first: Passed, vetted: V
     bounds: course.bounds,
     sensitive: course.sensitive && !repo.local,
     ownProof: () => describeGate(passed),
+    async admit(context, offers) {
+      const reason = await turnedDown(parents, offers, context);
+      return reason ? { outcome: "blocked", reason } : undefined;
+    },
     *afterRebase(again, baseline): Recipe<Ending | undefined> {
       const result = yield* passGate(course, setupFor(baseline.setup, again));
       if (isSetback(result)) return endingOf(yield* remember(course, result), "After a rebase on the moved base: ");

@@ -6,7 +6,7 @@ import { count } from "../../model/words.ts";
 import { discover, isAllowed } from "../catalogue/discover.ts";
 import type { Demand, Source, Supply, Work } from "../source.ts";
 import { nightBudget } from "./budget.ts";
-import { DRAFT_PREFIX, draftRecipe, type Interview } from "./draft.ts";
+import { BROKEN_OFF, DRAFT_PREFIX, draftRecipe, type Interview } from "./draft.ts";
 import { heldBack } from "./holds.ts";
 import { needsModel, type PlanInput } from "./input.ts";
 import { activePlans, getPlan, listPlans, retire, SOURCE, type Standing, standingOf } from "./plans.ts";
@@ -21,7 +21,10 @@ export const queue: Source = {
   open: (demand) => (demand.order.task?.startsWith(DRAFT_PREFIX) ? draftSupply : planSupply)(demand),
   recipe: (job) =>
     job.task.startsWith(DRAFT_PREFIX) ? draftRecipe(job as Job<Interview>) : planRecipe(job as Job<PlanInput>),
-  disowns: ({ repo }, config) => (isAllowed(repo.name, config) ? undefined : NOT_ALLOWED),
+  disowns({ repo, task }, config) {
+    if (task.startsWith(DRAFT_PREFIX)) return BROKEN_OFF;
+    return isAllowed(repo.name, config) ? undefined : NOT_ALLOWED;
+  },
 };
 
 function planSupply(demand: Demand): Supply {

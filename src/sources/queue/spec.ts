@@ -1,4 +1,5 @@
 import { settingsFor } from "../../config/load.ts";
+import { sameRepo } from "../../config/repo-name.ts";
 import type { JobSpec } from "../../model/job.ts";
 import type { Repo } from "../../model/repo.ts";
 import { TIER_TOKENS } from "../../model/task.ts";
@@ -20,7 +21,7 @@ export function specFor(standing: Standing, repo: Repo, { store, config }: Servi
   const settings = settingsFor(config, repo.name);
   // A plan in another repo only goes first.
   const ancestors = ancestorsOf(store, standing.plan)
-    .filter((plan) => plan.repo === standing.plan.repo && !plan.merged)
+    .filter((plan) => sameRepo(plan.repo, standing.plan.repo) && !plan.merged)
     .map((plan) => standingOf(store, plan));
   const progress = currentProgress(store, standing);
   const prompts = progress.phases.slice(progress.checkpoints.length).filter(({ prompt }) => prompt).length;
@@ -51,5 +52,7 @@ export function specFor(standing: Standing, repo: Repo, { store, config }: Servi
 function resultOf({ plan, job, status }: Standing, store: Store): Parent[] {
   if (!job || status !== "done" || job.outcome === "no-changes") return [];
   const head = finishedSteps(store.journal.of(job.id)).findLast((step) => step.position)?.position?.head;
-  return head ? [{ id: plan.id, title: plan.terms.title, job: job.id, head, branch: job.branch }] : [];
+  const { title, risk } = plan.terms;
+  const after = ancestorsOf(store, plan).map(({ id }) => id);
+  return head ? [{ id: plan.id, title, risk, after, job: job.id, head, branch: job.branch }] : [];
 }

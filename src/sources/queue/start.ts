@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { perform, type Recipe, type StepContext } from "../../pipeline/step.ts";
+import { forgeFor, perform, type Recipe, type StepContext } from "../../pipeline/step.ts";
 import { jobGitDir } from "../../workspace/workspaces.ts";
 import type { Commits, Parent, PlanInput } from "./input.ts";
+import { turnedDown, unmerged } from "./parents.ts";
 
 export interface Start {
   /** The commit on which the plan's own work sits: the default branch, with its parents' results. */
@@ -16,7 +17,11 @@ export function start({ parents, progress }: PlanInput, id: string): Recipe<Star
     name: "start",
     async perform(context) {
       const workspace = await context.workspace();
-      for (const parent of parents) {
+      const { repo } = context.job;
+      const offers = parents.length > 0 ? await (await forgeFor(context, repo)).listOffers(repo) : [];
+      const obstacle = await turnedDown(parents, offers, context);
+      if (obstacle) return { obstacle };
+      for (const parent of unmerged(parents, offers)) {
         const fault = await stackParent(context, parent);
         if (fault)
           return { obstacle: `The result of ${parent.id} ${fault}. Merge it, or drop it with \`plan edit --after\`.` };

@@ -1,6 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
+import { approvePlan } from "../../../src/sources/queue/changes.ts";
+import { findPlan } from "../../../src/sources/queue/plans.ts";
 import { localScene } from "../../support/site.ts";
 
 /** An implement step that runs the shell line between `[[` and `]]` in its phase, and answers plainly. */
@@ -27,7 +29,8 @@ export function withPlans<Scene extends { bot; repo: string }>(scene: Scene) {
     add,
     async queue(text: string, ...flags: (string | object)[]) {
       const id = await add(text, ...flags);
-      await bot.json("plan", "approve", id);
+      const store = bot.store();
+      approvePlan(store, findPlan(store, id), { unlock: false, now: Date.now() });
       return id;
     },
     runPlans: async (...flags: string[]) => (await bot.json("run", "--now", "--plans", ...flags)).jobs,
