@@ -80,7 +80,7 @@ describe.skipIf(!parts.bwrap)("attention", () => {
     expect(bot.store().jobs.list({})).toHaveLength(1);
   });
 
-  test("slows down when ignored, unless told --now, and wakes at a writer's comment", async () => {
+  test("slows down when ignored, unless told --now, and wakes at a writer's comment but not at a bot's closing", async () => {
     const { owner, site, repo, tick, runTask, age, loseStore, configure } = await attentionScene({
       config: { enabled_tasks: ["edge-case-enum"] },
     });
@@ -94,6 +94,9 @@ describe.skipIf(!parts.bwrap)("attention", () => {
     expect((await tick("--dry-run", "--now")).jobs).toHaveLength(2);
 
     await (await site.addUser("mallory")).comment(repo, 1, "Hello");
+    const staleBot = await site.addUser("stale[bot]");
+    await site.grant(repo, staleBot.login, "write");
+    await staleBot.close(repo, 1);
     expect((await tick("--dry-run")).jobs).toHaveLength(1);
     await owner.comment(repo, 1, "Back now");
     expect((await tick("--dry-run")).jobs).toHaveLength(2);
@@ -150,6 +153,8 @@ describe.skipIf(!parts.bwrap)("attention", () => {
     configure({ enabled_tasks: null, max_repos_to_consider: 100 });
     expect(await tick("--dry-run")).toMatchObject({ jobs: [{}, {}, {}], heldBackBy: "tasks_per_run" });
     expect(site.requests.length).toBeLessThanOrEqual(10);
+    const lists = site.requests.filter(({ path }) => /^\/issues\b/.test(path));
+    expect(lists.filter(({ status }) => status !== 304)).toHaveLength(1);
     expect(site.gitRequests).toEqual([]);
   });
 });

@@ -85,6 +85,19 @@ describe("checked findings", () => {
     expect(await site.owner.items(repo)).toHaveLength(1);
   });
 
+  test("an issue whose findings are all fixed is closed, and a relapse gets a new one", async () => {
+    const { site, repo, runTask } = await forgeScene();
+    await runTask(TASK);
+    await site.owner.push(repo, "main", { "sum.js": "exports.sum = (a, b) => Number(a) + Number(b);\n" });
+    await runTask(TASK);
+    await site.owner.push(repo, "main", { "sum.js": "exports.sum = (a, b) => a + b;\n" });
+    await runTask(TASK);
+    expect(await site.owner.items(repo)).toMatchObject([
+      { state: "closed", body: expect.stringContaining("- [x] Fixed: Text is joined") },
+      { state: "open" },
+    ]);
+  });
+
   test("a local report keeps open findings, and takes a deletion or a refutation as their end", async () => {
     const { runTask, bot } = localScene({ files, steps: { analyse: finds([joined]) } });
     const first = await runTask(TASK);
@@ -135,14 +148,18 @@ describe("checked findings", () => {
 
 describe("sensitive findings", () => {
   test("stay off the forge, also when a later run forgets the mark", async () => {
-    const analyse = finds([{ ...joined, sensitive: true }, empty]);
+    const analyse = finds([
+      { ...joined, sensitive: true },
+      empty,
+      { ...empty, title: "Path traversal", quote: "mean(all)" },
+    ]);
     const { site, repo, runTask, bot } = await forgeScene({ files, steps: { analyse } });
     await runTask(TASK);
     scriptedProvider(bot.dir, { analyse: `if (prompt.includes("Text is joined")) throw 1; ${finds([joined])}` });
     expect((await runTask(TASK)).outcome).toBe("no-findings");
     const published = JSON.stringify(await site.owner.items(repo));
     expect(published).toContain("Empty list");
-    expect(published).not.toContain("joined");
+    expect(published).not.toMatch(/joined|traversal/);
     expect(reportsOf(bot)).toContain("Text is joined");
     expect(site.state.repos.get(repo).advisories).toEqual([]);
   });
@@ -159,6 +176,13 @@ describe("sensitive findings", () => {
     loseStore(bot);
     site.inject({ on: /security-advisories/, reply: 403, times: 9 });
     expect(await runTask(TASK)).toMatchObject({ outcome: "report", reason: expect.stringContaining("No advisory") });
+  });
+
+  test("a change whose summary names a weakness is not pushed, though nobody marked it", async () => {
+    const implement = `write("sum.js", read("sum.js") + "// Safe\\n"); answer({ files_modified: [], summary: "Stop an SQL injection" })`;
+    const { site, repo, runTask } = await forgeScene({ steps: { implement } });
+    expect(reportOf(await runTask())).toContain("SQL injection");
+    expect(Object.keys(await site.owner.branches(repo))).toEqual(["main"]);
   });
 
   test("a review's pull request reports the rest, without the weaknesses", async () => {
@@ -199,6 +223,29 @@ describe("fixing a finding", () => {
     await site.owner.close(repo, pull.number);
     loseStore(bot);
     expect((await bot.json("run")).jobs).toEqual([]);
+  });
+
+  test("fixes take room under the caps, which is asked before anything is spent, and get upkeep", async () => {
+    const config = { enabled_tasks: [TASK], max_prs_per_repo: 1 };
+    const { site, repo, runTask, bot } = await forgeScene({
+      files,
+      config,
+      steps: { analyse: finds([joined, empty]) },
+    });
+    await runTask(TASK);
+    const [issue] = await site.owner.items(repo);
+    await site.owner.edit(repo, issue.number, { body: issue.body.replaceAll("- [ ]", "- [x]") });
+    expect((await bot.json("dry-run")).jobs).toHaveLength(1);
+    const { jobs, passedOver } = await bot.json("run");
+    expect(jobs).toMatchObject([{ outcome: "pr" }]);
+    expect(passedOver.map(({ reason }) => reason)).toContain(`max_prs_per_repo (1) is reached: ${jobs[0].url}`);
+
+    await site.owner.comment(repo, 2, "Say why");
+    scriptedProvider(bot.dir, {
+      implement: 'write("sum.js", read("sum.js") + "// Why\\n"); answer({ files_modified: [], summary: "Add" })',
+    });
+    expect((await bot.json("run")).jobs).toMatchObject([{ category: "upkeep", outcome: "updated" }]);
+    expect((await site.owner.items(repo))[1].body).toContain(issue.url);
   });
 
   test("`fix ID` makes a branch, or a report for a sensitive finding", async () => {

@@ -3,9 +3,11 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
-import { git } from "../support/git.ts";
+import { commitFiles, git } from "../support/git.ts";
+import { startQuotaServer } from "../support/quota-server.ts";
 import { scriptedProvider } from "../support/scripted-agent.ts";
 import { localScene } from "../support/site.ts";
+import { finishedSteps, KEY, startDesk } from "./spending-rig.ts";
 
 const bodyOf = (job) => readFileSync(fileURLToPath(job.url), "utf8");
 const done = (more = {}) => `answer(${JSON.stringify({ files_modified: [], summary: "Mend it", ...more })})`;
@@ -71,6 +73,16 @@ describe("faster", () => {
     expect(bodyOf(job)).toMatch(/gain: 50.0%[\s\S]*kept: from 100 to 80[\s\S]*undone[\s\S]*kept: from 80 to 50/);
   });
 
+  test("a gain is measured again after a rebase, and the new figures are published", async () => {
+    const desk = await startDesk(() => commitFiles(repo, { "bench.sh": "echo $(($(cat cost.txt) + 100))\n" }));
+    const steps = {
+      implement: `write("cost.txt", "50\\n"); ${done({ command: "sh bench.sh", metric: "lower" })}`,
+      review: `${desk.call} answer({ passed: true })`,
+    };
+    const { run, repo } = sceneWith({ proof: "faster" }, { files, steps, agent: desk.agent });
+    expect(bodyOf(await run())).toContain("gain: 25.0%");
+  });
+
   test.each([
     ["no gain", FIX, "No gain beyond the noise"],
     ["an edited benchmark", 'write("bench.sh", "echo 1\\n");', "edits the benchmark"],
@@ -89,6 +101,19 @@ test("smaller shows the bytes saved, and takes no deletion for a saving", async 
   expect((await run()).reason).toContain("logo.svg was not shrunk");
   scriptedProvider(bot.dir, { implement: `write("logo.svg", "<svg></svg>\\n"); ${done()}` });
   expect(bodyOf(await run())).toContain("2,009 bytes saved");
+});
+
+test("smaller publishes nothing when the base has moved, and the saving is gone", async () => {
+  const svg = (head, tail) => `${head}\n${"<g/>\n".repeat(9)}${tail}\n`;
+  const desk = await startDesk(() => commitFiles(repo, { "logo.svg": svg("<svg>", "</svg>") }));
+  const steps = {
+    implement: `write("logo.svg", ${JSON.stringify(svg("<svg>", "</svg><!---->"))}); ${done()}`,
+    review: `${desk.call} answer({ passed: true })`,
+  };
+  const files = { "logo.svg": svg(`<svg><!-- ${"x".repeat(99)} -->`, "</svg>") };
+  const { run, repo } = sceneWith({ proof: "smaller" }, { files, steps, agent: desk.agent });
+  expect(await run()).toMatchObject({ outcome: "checks-failed", reason: expect.stringContaining("was not shrunk") });
+  expect(desk.calls()).toBe(1);
 });
 
 describe("findings with a proof", () => {
@@ -144,18 +169,18 @@ test("a fixer's change is cut down to the whole files that fit", async () => {
 test.each([
   ["the one that the judge names", "answer({ best: 2 })", "// 2\n// 2"],
   ["the smallest where the judge names none", 'answer({ passed: true, feedback: "", issues: [] })', "// 1"],
-])("of several candidates, %s is published alone", async (_, judge, ending) => {
-  const { bot, repo, runTask } = localScene({ steps: { plan: "answer({ steps: [] })" }, config: { checks: ["true"] } });
-  const { spec } = bot.store().journal.first((await runTask()).id).event;
-  bot
-    .store()
-    .journal.append("several", { type: "job-started", spec: { ...spec, input: { ...spec.input, candidates: 2 } } });
-  scriptedProvider(bot.dir, {
+])("on expiring quota the last slot gets several candidates, and %s is published alone", async (_, judge, ending) => {
+  const { bot, repo, configure } = localScene({ env: { GLM_API_KEY: KEY } });
+  const { agent } = scriptedProvider(bot.dir, {
     plan: 'answer({ steps: [prompt.includes("<tried>") ? "second way" : "first way"] })',
     implement: `write("sum.js", read("sum.js") + (prompt.includes("second way") ? "// 2\\n// 2\\n" : "// 1\\n")); ${done()}`,
     review: `if (prompt.includes("Candidate 2")) ${judge}; else answer({ passed: true })`,
   });
-  const job = await runTask();
+  const providers = [{ kind: "zai", api_url: (await startQuotaServer()).url, agent }];
+  configure({ providers, checks: ["true"], enabled_tasks: ["code-quality"], max_prs_per_repo: 1, max_candidates: 2 });
+  console.log(JSON.stringify(await bot.json("quota"), null, 1), await bot.json("dry-run"));
+  const [job] = (await bot.json("run")).jobs;
+  expect(finishedSteps(bot, job.id)).toContain("choose#1");
   expect(git(repo, "branch", "--list", "nightshift/*").trim()).toBe(job.branch);
   expect(git(repo, "show", `${job.branch}:sum.js`)).toBe(`exports.sum = (a, b) => a + b;\n${ending}`);
 });

@@ -1,5 +1,5 @@
 import { openContext } from "../../shift/context.ts";
-import { FIX_SOURCE, fixTask } from "../../sources/catalogue/findings/fix-job.ts";
+import { FIX_SOURCE, fixTask } from "../../sources/catalogue/findings/fix-name.ts";
 import type { DefineCommand } from "../command.ts";
 import { repoArgument, tickUntilSignalled } from "../run.ts";
 import { describeRun } from "../run-view.ts";

@@ -14,6 +14,7 @@ import { checkDocument } from "./findings/document.ts";
 import { readKnown, type Said } from "./findings/known.ts";
 import { type News, publishNews, titleOf } from "./findings/publish.ts";
 import { type Entry, writeEntry } from "./findings/sheet.ts";
+import { markSensitive } from "./findings/weakness.ts";
 import { busFactor } from "./ownership/bus-factor.ts";
 import { knowledgeSilos } from "./ownership/knowledge-silos.ts";
 import { proofInstructions } from "./proofs/instructions.ts";
@@ -56,7 +57,7 @@ export function* analysisRecipe({ task, brief }: TaskInput, repo: Repo): Recipe 
 
   const { answer } = reply;
   const isSensitive = task.sensitive || answer.sensitive === true;
-  const claimed = (answer.findings ?? []).map((claim) => ({ ...claim, sensitive: isSensitive || claim.sensitive }));
+  const claimed = markSensitive(answer.findings ?? [], isSensitive);
   const prove = installed && findingProver(task, installed);
   const examination: Examination = { brief, known, setup: installed?.setup, prove };
   const findings = yield* checkClaims(claimed, examination);

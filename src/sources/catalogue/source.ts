@@ -1,17 +1,14 @@
 import { settingsFor, watchedRepos } from "../../config/load.ts";
-import { isLocalName } from "../../config/repo-name.ts";
 import { inShard } from "../../config/shard.ts";
 import type { Task } from "../../config/task-schema.ts";
 import { once } from "../../model/async.ts";
 import type { Job, JobSummary } from "../../model/job.ts";
 import type { Admission, Demand, PassedOver, Source, Supply, Work } from "../source.ts";
-import { type OpenWork, toOpenWork } from "./attention/caps.ts";
 import { ensureDashboard } from "./attention/dashboard.ts";
-import { catalogueOffers } from "./attention/ledger.ts";
+import { openAndComing } from "./attention/open-work.ts";
 import { discover, disowns, skipBadEntry } from "./discover.ts";
 import { findTask, loadCatalogue } from "./load.ts";
 import { type TaskInput, taskRecipe } from "./recipe.ts";
-import { takesRoom } from "./selection/eligibility.ts";
 import { candidatesFor, ESTIMATE_SAMPLE, type Estimate, estimate, overruns } from "./selection/estimate.ts";
 import { readOverview } from "./selection/overview.ts";
 import type { Choice } from "./selection/select.ts";
@@ -55,21 +52,12 @@ function openSupply(demand: Demand): Supply {
   }
 
   async function plan(admission: Admission): Promise<Choice[]> {
-    const { tasks, wanted } = await load();
+    const { wanted } = await load();
     const overview = await readOverview(await findRepos(), demand);
-    const running = underWay();
-    const open = toOpenWork(catalogueOffers(overview.offers, demand));
-    const coming = running.flatMap(({ id, repo, task: taskId }): OpenWork[] => {
-      const task = tasks.find((known) => known.id === taskId);
-      const isNew = !open.some((work) => work.repo === repo && work.task === taskId);
-      return task && isNew && takesRoom(task, { local: isLocalName(repo) })
-        ? [{ repo, kind: task.output_mode, task: taskId, label: `job ${id}` }]
-        : [];
-    });
     const { picks, passedOver } = await overview.plan({
       tasks: wanted,
-      open: [...open, ...coming],
-      taken: [...running, ...given.map(({ repo, task }) => ({ repo: repo.name, task: task.id }))],
+      open: openAndComing(overview.offers, demand),
+      taken: [...underWay(), ...given.map(({ repo, task }) => ({ repo: repo.name, task: task.id }))],
       caps: config,
       slots: config.tasks_per_run - given.length,
       forced: order.now,

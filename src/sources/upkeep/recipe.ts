@@ -10,6 +10,7 @@ import { deliver } from "../../pipeline/publish/deliver.ts";
 import type { Recipe } from "../../pipeline/step.ts";
 import type { Bounds } from "../../pipeline/steps/inspect.ts";
 import { collision } from "../catalogue/attention/room.ts";
+import { carryOver } from "./description.ts";
 import type { Need } from "./needs.ts";
 import { commitOn, locate, optedOut, outOfHands, type Patient, retire, say, takeUp } from "./steps.ts";
 
@@ -65,14 +66,15 @@ export function* upkeepRecipe(input: UpkeepInput): Recipe {
       return yield* retire(patient, "Nothing is left of this change on the new base.");
     return yield* giveUp(patient, need, mended.ending);
   }
+  const earlier = carryOver(patient.body);
   const ending = yield* deliver({
+    ...earlier,
     vetted: mended,
     bounds,
     title: patient.title,
     branch: patient.branch,
     replaces: { number: patient.number, head: patient.head },
-    summary: mended.summary ? inert(mended.summary) : summaryIn(patient.body),
-    footer: `<sub>Made by Nightshift for the task \`${patient.marker.task}\`, and updated since. The receipts are those of the latest version.</sub>`,
+    summary: mended.summary ? inert(mended.summary) : earlier.summary,
     sensitive: mended.sensitive,
     admit: async (context) =>
       (await outOfHands(context, patient)) ?? (await optedOut(context)) ?? collision(context, taken.paths),
@@ -153,7 +155,7 @@ function briefFor({ patient, instructions }: UpkeepInput, need: Repair): string 
   const head = paragraphs(
     `# Task: keep a pull request in shape\nAn open pull request was made from the brief below. Your job now is to ${AIMS[need.kind].goal}, and to keep its purpose.`,
     quoted("original-brief", instructions),
-    quoted("pull-request", paragraphs(patient.title, summaryIn(patient.body))),
+    quoted("pull-request", paragraphs(patient.title, carryOver(patient.body).summary)),
   );
   if (need.kind === "conflict") return head;
   if (need.kind === "ci") {
@@ -171,10 +173,4 @@ function briefFor({ patient, instructions }: UpkeepInput, need: Repair): string 
       return quoted("comment", `${author}${place}:\n${body.slice(0, MAX_COMMENT_LENGTH)}`);
     }),
   );
-}
-
-/** The words before the program's own account of the proof. */
-function summaryIn(body: string): string {
-  const [summary = ""] = body.split(/^## Changed files\r?$|<!-- nightshift:/m, 1);
-  return summary.replace(/^> \*\*Unproven\..*/, "").trim();
 }

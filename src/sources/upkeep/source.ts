@@ -12,6 +12,8 @@ import { catalogueOffers, fromWriters, isStale, readLedger, storedLedgers } from
 import { mayBeBusy } from "../catalogue/attention/open-work.ts";
 import { narrow } from "../catalogue/attention/repo-file.ts";
 import { disowns, isAllowed, lookUp, skipBadEntry } from "../catalogue/discover.ts";
+import { describeFix } from "../catalogue/findings/fix-job.ts";
+import { isFixTask } from "../catalogue/findings/fix-name.ts";
 import { type Catalogue, loadCatalogue } from "../catalogue/load.ts";
 import { tokenLimits } from "../catalogue/selection/spec.ts";
 import { openFiles, steeringOf } from "../catalogue/selection/standing.ts";
@@ -25,7 +27,7 @@ const NAME = "upkeep";
 /** A repo that has not been read for this long may be gone. If it is not, selection reads it again. */
 const FORGOTTEN_AFTER = 7 * DAY;
 
-/** Looks after the catalogue's pull requests on a forge. */
+/** Looks after the pull requests of tasks and fixes on a forge. */
 export const upkeep: Source = {
   name: NAME,
   claim: "surplus",
@@ -147,7 +149,8 @@ async function workFor(
   { patient, need, settings }: { patient: Patient; need: Need; settings: RepoSettings },
   round: Round,
 ): Promise<Work | undefined> {
-  const task = (await round.catalogue()).tasks.find(({ id }) => id === patient.marker.task);
+  const { task: id } = patient.marker;
+  const task = (await round.catalogue()).tasks.find((known) => known.id === id) ?? (isFixTask(id) && describeFix(id));
   if (!task) return undefined;
   const input: UpkeepInput = {
     patient,

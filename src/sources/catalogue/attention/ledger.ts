@@ -9,6 +9,7 @@ import type { Services } from "../../../pipeline/step.ts";
 import { LEDGER_PREFIX } from "../../../report/fates.ts";
 import type { Demand } from "../../source.ts";
 import { type Candidate, isAllowed } from "../discover.ts";
+import { isFixTask } from "../findings/fix-name.ts";
 import { findDashboard, readBoxes } from "./boxes.ts";
 import { isReport, type Ledger, updateLedger } from "./trace.ts";
 
@@ -29,10 +30,12 @@ export function storedLedgers({ store, config }: Services): StoredLedger[] {
   return ledgers.filter(({ repo }) => isAllowed(repo.name, config));
 }
 
-/** Leaves out the work that the owner asked for, such as plans and labelled issues, the dashboard, and other shards' repos. */
+/** The work of tasks and fixes, without plans, audits, labelled issues, the dashboard and other shards' repos. */
 export function catalogueOffers(offers: readonly Offer[], { home }: Services): Offer[] {
   const tasks = findTaskFiles(home);
-  return offers.filter(({ marker, repo }) => tasks.has(marker.task) && inShard(repo, home.shard));
+  return offers.filter(
+    ({ marker, repo }) => (tasks.has(marker.task) || isFixTask(marker.task)) && inShard(repo, home.shard),
+  );
 }
 
 export function lastJobsOn(repo: string, { store }: Services, task?: string): JobSummary[] {
@@ -63,6 +66,9 @@ export async function readLedger(repo: Candidate, demand: Demand): Promise<Ledge
     .sort((a, b) => b.createdAt - a.createdAt)
     .filter(({ state }, index) => index < MAX_TRACES || state === "open");
 
+  if (forge)
+    await markBotClosures(offers, before, (offer) => unlessRefused(forge.findCloser(repo, offer.number), demand));
+
   const hasNews = (offer: Offer): boolean => {
     if (isReport(offer) || offer.state === "merged") return false;
     const known = before?.traces.find(({ url }) => url === offer.url);
@@ -73,7 +79,7 @@ export async function readLedger(repo: Candidate, demand: Demand): Promise<Ledge
   };
   const spoken = new Map<Offer, Comment | undefined>();
   for (const offer of forge ? offers.filter(hasNews).slice(0, MAX_THREADS) : []) {
-    spoken.set(offer, forge && (await lastWord(forge, repo, offer, demand)));
+    spoken.set(offer, forge && (await unlessRefused(lastWord(forge, repo, offer), demand)));
   }
 
   const ledger = updateLedger(before, { offers, spoken, now: readAt });
@@ -87,9 +93,33 @@ export async function readLedger(repo: Candidate, demand: Demand): Promise<Ledge
   return ledger;
 }
 
-async function lastWord(forge: HostedForge, repo: Repo, item: Item, demand: Demand): Promise<Comment | undefined> {
+/** What a bot has closed, such as one that clears away stale work, has had no answer: it counts as retired. */
+async function markBotClosures(
+  offers: readonly Offer[],
+  before: Ledger | undefined,
+  findCloser: (offer: Offer) => Promise<string | undefined>,
+): Promise<void> {
+  const closed = offers.filter(({ state, marker }) => state === "closed" && !marker.retired);
+  let asked = 0;
+  for (const offer of closed.sort((a, b) => b.updatedAt - a.updatedAt)) {
+    const known = before?.traces.find(({ url, endedAt }) => url === offer.url && endedAt === offer.closedAt);
+    const isBots = known ? known.state === "retired" : asked++ < MAX_THREADS && isBot(await findCloser(offer));
+    if (isBots) offer.marker.retired = true;
+  }
+}
+
+function isBot(login: string | undefined): boolean {
+  return /\[bot\]$|^(gitea|forgejo)-actions$/.test(login ?? "");
+}
+
+async function lastWord(forge: HostedForge, repo: Repo, item: Item): Promise<Comment | undefined> {
+  return (await fromWriters(forge, repo, await forge.listComments(repo, item))).at(-1);
+}
+
+/** One thread that cannot be read leaves the rest of the ledger good. */
+async function unlessRefused<Answer>(reading: Promise<Answer>, demand: Demand): Promise<Answer | undefined> {
   try {
-    return (await fromWriters(forge, repo, await forge.listComments(repo, item))).at(-1);
+    return await reading;
   } catch (error) {
     if (reachOf(error) !== "job") throw error;
     demand.warn(error);
@@ -99,7 +129,7 @@ async function lastWord(forge: HostedForge, repo: Repo, item: Item, demand: Dema
 
 /** The comments of people with write access. Ours are told by their marker, since we may share the owner's login. */
 export async function fromWriters(forge: HostedForge, repo: Repo, comments: readonly Comment[]): Promise<Comment[]> {
-  const human = comments.filter(({ marker, author }) => !marker && !author.endsWith("[bot]"));
+  const human = comments.filter(({ marker, author }) => !marker && !isBot(author));
   const writers = new Set<string>();
   for (const author of new Set(human.map((comment) => comment.author))) {
     if (await forge.mayWrite(repo, author)) writers.add(author);

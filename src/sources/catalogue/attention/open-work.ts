@@ -6,7 +6,11 @@ import type { Services } from "../../../pipeline/step.ts";
 import { createGit } from "../../../workspace/git.ts";
 import { findLocalRepo } from "../../../workspace/local-repo.ts";
 import { type Candidate, isListed } from "../discover.ts";
-import { storedLedgers } from "./ledger.ts";
+import { FIX_SOURCE } from "../findings/fix-name.ts";
+import type { TaskInput } from "../recipe.ts";
+import { takesRoom } from "../selection/eligibility.ts";
+import { type OpenWork, toOpenWork } from "./caps.ts";
+import { catalogueOffers, storedLedgers } from "./ledger.ts";
 
 /** All that we have open: in these repos, in the config's local ones and wherever we have worked. It throws if it cannot tell. */
 export async function readOpenOffers(services: Services, repos: readonly Candidate[]): Promise<Offer[]> {
@@ -25,6 +29,22 @@ export async function readOpenOffers(services: Services, repos: readonly Candida
     ...[...local.values()].map((repo) => services.localForge.listOffers(repo)),
   ]);
   return offers.flat().filter(({ state }) => state === "open");
+}
+
+/** What the caps count before a job starts: these open offers, and those that unfinished jobs are on their way to making. */
+export function openAndComing(offers: readonly Offer[], services: Services): OpenWork[] {
+  const { jobs, journal } = services.store;
+  const open = toOpenWork(catalogueOffers(offers, services));
+  const coming = jobs.unfinished().flatMap(({ id, source, repo }): OpenWork[] => {
+    const start = ["catalogue", FIX_SOURCE].includes(source) ? journal.first(id)?.event : undefined;
+    if (start?.type !== "job-started") return [];
+    const { task } = start.spec.input as TaskInput;
+    const isNew = !open.some((work) => work.repo === repo && work.task === task.id);
+    return isNew && takesRoom(task, start.spec.repo)
+      ? [{ repo, kind: task.output_mode, task: task.id, label: `job ${id}` }]
+      : [];
+  });
+  return [...open, ...coming];
 }
 
 /** The hosted ones among stored repos, whose count of open items dates from before our own work. */

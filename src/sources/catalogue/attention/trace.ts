@@ -1,4 +1,5 @@
 import type { Comment, Offer } from "../../../forge/forge.ts";
+import { countTicks } from "../findings/sheet.ts";
 
 const MAX_SAID = 600;
 
@@ -11,12 +12,12 @@ export interface Trace {
   title: string;
   /** The commit that we pushed. */
   head?: string;
-  /** `retired`: we closed it ourselves, for want of an answer. */
+  /** `retired`: we or another bot closed it, for want of an answer. */
   state: Offer["state"] | "retired";
   createdAt: number;
   updatedAt: number;
   endedAt: number | null;
-  /** How many of an issue's boxes are ticked. */
+  /** How many of an issue's findings are ticked, by the owner or as fixed. */
   ticked: number;
   /** When a person last merged it, closed it, ticked a box or commented. Zero for never. */
   answeredAt: number;
@@ -62,7 +63,7 @@ function toTrace(offer: Offer, before: Trace | undefined, comment: Comment | und
   // Git does not record when a local branch was merged or deleted, so that is when we first saw it.
   const seenEnded = url.startsWith("file:") && before ? (before.endedAt ?? now) : offer.closedAt;
   const endedAt = state === "open" ? null : (seenEnded ?? updatedAt);
-  const ticked = offer.kind === "issue" ? (offer.body.match(/^\s*[-*] \[x\]/gim)?.length ?? 0) : 0;
+  const ticked = offer.kind === "issue" ? countTicks(offer.body) : 0;
   const isStirred = before && (ticked > before.ticked || (state === "open" && before.state !== "open"));
   const answeredAt =
     state === "merged" || state === "closed"

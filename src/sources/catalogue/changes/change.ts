@@ -4,12 +4,13 @@ import type { Repo } from "../../../model/repo.ts";
 import { inert } from "../../../outbound/markdown.ts";
 import { type Assignment, type Developed, describeBounds, develop, type Vetted } from "../../../pipeline/develop.ts";
 import { describePlan, paragraphs, planPrompt, quoted } from "../../../pipeline/prompts.ts";
-import { type Baseline, green, installBase, takeBaseline } from "../../../pipeline/proof.ts";
+import { type Baseline, green, takeBaseline } from "../../../pipeline/proof.ts";
 import { perform, type Recipe } from "../../../pipeline/step.ts";
 import { ask } from "../../../pipeline/steps/ask.ts";
 import { isSensitive } from "../../../report/sensitive.ts";
 import type { Claim } from "../findings/claim.ts";
-import { describeRest, namesWeakness, REST_INSTRUCTIONS, reportRest } from "../findings/rest.ts";
+import { describeRest, REST_INSTRUCTIONS, reportRest } from "../findings/rest.ts";
+import { namesWeakness } from "../findings/weakness.ts";
 import { proveByFailingTest } from "../proofs/failing-test.ts";
 import { chooseRuler, proveFaster } from "../proofs/faster.ts";
 import { proofInstructions } from "../proofs/instructions.ts";
@@ -46,7 +47,7 @@ interface Try {
 export function* changeRecipe(input: TaskInput, repo: Repo): Recipe {
   const groundwork = yield* prepare(input);
   if ("outcome" in groundwork) return groundwork;
-  const { task, brief, baseline, candidates: wanted = 1 } = groundwork;
+  const { task, brief, candidates: wanted = 1 } = groundwork;
 
   const tries: Try[] = [];
   const candidates: { head: string; developed: Developed<ChangeAnswer>; claims: Claim[] }[] = [];
@@ -85,11 +86,10 @@ export function* changeRecipe(input: TaskInput, repo: Repo): Recipe {
     shown,
     appendix: yield* describeRest({ ...rest, claims: best.claims }),
     sensitive,
-    *afterRebase(vetted) {
+    *afterRebase(vetted, newBaseline) {
       if (!task.proof) return undefined;
-      // The new base may have other dependencies.
-      const verdict = yield* prove(task, answer, vetted, { ...baseline, ...(yield* installBase()) });
-      return "ending" in verdict ? verdict.ending : undefined;
+      const verdict = yield* prove(task, answer, vetted, newBaseline);
+      return "ending" in verdict ? verdict.ending : verdict;
     },
   });
 }
@@ -152,7 +152,9 @@ function* tryChange({ task, brief, baseline, bounds, rounds, updates }: Groundwo
   // A rejection does not say which of its answers were sensitive, so the journal is asked.
   if ("ending" in developed)
     return { result: developed.ending, claims, sensitive: claims.length > 0 && (yield* notePrivacy(false)) };
-  const isUnmarked = task.reports_rest && namesWeakness(developed.answer?.title, developed.answer?.summary);
+  // Docs and dependency updates tell of weaknesses that are public already.
+  const isUnmarked =
+    developed.inspection.touchesCode && !updates && namesWeakness(developed.answer?.title, developed.answer?.summary);
   const sensitive = developed.sensitive || plan?.sensitive === true || (isUnmarked && (yield* notePrivacy(true)));
   return { result: developed, claims, sensitive };
 }

@@ -1,5 +1,5 @@
 import type { RepoSettings } from "../../../config/schema.ts";
-import { taskSchema } from "../../../config/task-schema.ts";
+import { type Task, taskSchema } from "../../../config/task-schema.ts";
 import type { JobSpec } from "../../../model/job.ts";
 import type { Repo } from "../../../model/repo.ts";
 import { TIER_TOKENS } from "../../../model/task.ts";
@@ -7,9 +7,8 @@ import { paragraphs, quoted } from "../../../pipeline/prompts.ts";
 import type { Demand } from "../../source.ts";
 import type { TaskInput } from "../recipe.ts";
 import { tokenLimits } from "../selection/spec.ts";
+import { FIX_SOURCE, fixTask } from "./fix-name.ts";
 import { type Entry, writeEntry } from "./sheet.ts";
-
-export const FIX_SOURCE = "fix";
 
 const INSTRUCTIONS =
   "The owner has asked for a fix of the finding below. Confirm that it still holds, then make the smallest change " +
@@ -23,8 +22,16 @@ export interface OpenFinding {
   url: string;
 }
 
-export function fixTask(id: string): string {
-  return `fix-${id}`;
+export function describeFix(id: string): Task {
+  return taskSchema.parse({
+    id,
+    name: "Fix a finding",
+    category: "pr",
+    output_mode: "pr",
+    cost_tier: "medium",
+    cooldown_hours: 0,
+    instructions: INSTRUCTIONS,
+  });
 }
 
 export function fixSpec(
@@ -32,17 +39,9 @@ export function fixSpec(
   { repo, settings }: { repo: Repo; settings: RepoSettings },
   demand: Demand,
 ): JobSpec<TaskInput> {
-  const task = taskSchema.parse({
-    id: fixTask(entry.id),
-    name: "Fix a finding",
-    category: "pr",
-    output_mode: "pr",
-    cost_tier: "medium",
-    cooldown_hours: 0,
-    instructions: INSTRUCTIONS,
-    // What was kept off the forge as a finding stays off it as a fix.
-    sensitive: entry.sensitive || (!repo.local && url.startsWith("file:")),
-  });
+  // What was kept off the forge as a finding stays off it as a fix.
+  const sensitive = entry.sensitive || (!repo.local && url.startsWith("file:"));
+  const task = { ...describeFix(fixTask(entry.id)), sensitive };
   return {
     source: FIX_SOURCE,
     repo,

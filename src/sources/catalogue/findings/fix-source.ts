@@ -6,15 +6,18 @@ import type { Offer } from "../../../forge/forge.ts";
 import { usageError } from "../../../model/errors.ts";
 import type { Job } from "../../../model/job.ts";
 import { forgeFor } from "../../../pipeline/step.ts";
-import type { Demand, Source, Supply, Work } from "../../source.ts";
+import type { Demand, PassedOver, Source, Supply, Work } from "../../source.ts";
 import { findDashboard } from "../attention/boxes.ts";
+import { capReached, type OpenWork } from "../attention/caps.ts";
 import { storedLedgers } from "../attention/ledger.ts";
-import { mayBeBusy } from "../attention/open-work.ts";
+import { mayBeBusy, openAndComing, readOpenOffers } from "../attention/open-work.ts";
 import { narrow } from "../attention/repo-file.ts";
 import { type Candidate, discover, disowns, isAllowed, lookUp, skipBadEntry } from "../discover.ts";
 import { type TaskInput, taskRecipe } from "../recipe.ts";
+import { takesRoom, undeliverable } from "../selection/eligibility.ts";
 import { openFiles, steeringOf } from "../selection/standing.ts";
-import { FIX_SOURCE, fixSpec, fixTask, type OpenFinding } from "./fix-job.ts";
+import { fixSpec, type OpenFinding } from "./fix-job.ts";
+import { FIX_SOURCE, fixTask } from "./fix-name.ts";
 import { readSheet } from "./sheet.ts";
 
 const MOST_ERRORS = 2;
@@ -32,19 +35,24 @@ function openSupply(demand: Demand): Supply {
   const { order, config } = demand;
   const isNamed = order.task !== undefined && order.sources?.includes(FIX_SOURCE) === true;
   let wanted: OpenFinding[] | undefined = order.task && !isNamed ? [] : undefined;
-  let given = 0;
+  const given: OpenWork[] = [];
 
   async function next(): Promise<Work | undefined> {
     // A wrong id is worth saying even without quota. Ticks are not worth a request until there is some.
     if (isNamed) wanted ??= await findNamed(demand);
-    else if (given >= config.tasks_per_run) return undefined;
+    else if (given.length >= config.tasks_per_run) return undefined;
     if (wanted?.length === 0 || !(await demand.admit()).open) return undefined;
     wanted ??= await findTicked(demand);
     for (let finding = wanted.shift(); finding; finding = wanted.shift()) {
       const { repo } = finding;
-      const work = await workFor(finding, isNamed, demand).catch((error) => skipBadEntry(repo, error, demand).at(0));
+      // A dry run starts no job, so only this list knows of the room that its fixes would take.
+      const planned = order.dryRun ? given : [];
+      const work = await workFor(finding, { isNamed, planned }, demand).catch((error) =>
+        skipBadEntry(repo, error, demand).at(0),
+      );
       if (!work) continue;
-      given++;
+      const task = fixTask(finding.entry.id);
+      given.push({ repo, kind: "pr", task, label: `${task} (planned)` });
       return work;
     }
     return undefined;
@@ -95,22 +103,31 @@ async function findOpen(demand: Demand, repos: readonly Candidate[]): Promise<Op
     .flatMap(({ repo, body, url }) => (readSheet(body)?.open ?? []).map((entry) => ({ repo, entry, url })));
 }
 
-async function workFor(finding: OpenFinding, isNamed: boolean, demand: Demand): Promise<Work | undefined> {
+async function workFor(
+  finding: OpenFinding,
+  { isNamed, planned }: { isNamed: boolean; planned: readonly OpenWork[] },
+  demand: Demand,
+): Promise<Work | undefined> {
   const [repo] = await lookUp(finding.repo, demand);
   if (!repo) return undefined;
   const task = fixTask(finding.entry.id);
   const offers = await (await forgeFor(demand, repo)).listOffers(repo);
   const isInTheWay = ({ marker, state }: Offer): boolean => marker.task === task && (state === "open" || !isNamed);
   const pull = offers.find((offer) => offer.kind === "pr" && isInTheWay(offer));
-  if (pull?.state === "open")
-    demand.passOver({ repo: repo.name, task, reason: `its pull request is still open: ${pull.url}` });
+  const passOver = (note: PassedOver): undefined => void demand.passOver({ ...note, repo: repo.name, task });
+  if (pull?.state === "open") passOver({ reason: `its pull request is still open: ${pull.url}` });
   if (pull || (!demand.order.now && steeringOf(findDashboard(offers, repo.name), demand).paused)) return undefined;
 
   const wishes = await openFiles(repo, demand).wishes();
-  if ("against" in wishes) {
-    demand.passOver({ repo: repo.name, task, reason: wishes.against });
-    return undefined;
+  if ("against" in wishes) return passOver({ reason: wishes.against });
+  const settings = narrow(settingsFor(demand.config, repo.name), wishes);
+  const spec = fixSpec(finding, { repo, settings }, demand);
+  if (takesRoom(spec.input.task, repo)) {
+    const reason = undeliverable(spec.input.task, repo, settings);
+    if (reason) return passOver({ reason });
+    const open = [...openAndComing(await readOpenOffers(demand, [repo]), demand), ...planned];
+    const full = capReached({ repo: repo.name, kind: "pr", task }, open, { ...demand.config, ...settings });
+    if (full) return passOver(full);
   }
-  const spec = fixSpec(finding, { repo, settings: narrow(settingsFor(demand.config, repo.name), wishes) }, demand);
   return { spec, reason: isNamed ? "asked for by name" : `its box is ticked: ${finding.url}` };
 }

@@ -56,7 +56,8 @@ function composer(task: Task, news: News, local: boolean): Compose {
     }
     const held = local ? undefined : await waitForRoom(context, "issue", offers);
     const findings = [...sheet.open.map(({ id }) => id), ...said.barred, ...(news.document?.cited ?? [])];
-    return held ?? { title: titleOf(task), body: writeSheet(sheet), findings: [...new Set(findings)] };
+    const state = sheet.open.length === 0 && !sheet.document ? "closed" : undefined;
+    return held ?? { title: titleOf(task), body: writeSheet(sheet), findings: [...new Set(findings)], state };
   };
 }
 

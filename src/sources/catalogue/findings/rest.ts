@@ -7,20 +7,13 @@ import type { Claim, Finding } from "./claim.ts";
 import { type Known, readKnown } from "./known.ts";
 import { publishNews } from "./publish.ts";
 import { toEntry, writeEntry } from "./sheet.ts";
+import { markSensitive } from "./weakness.ts";
 
 // What a change task saw and did not fix.
 
 export const REST_INSTRUCTIONS =
   "Give what you found and leave unfixed in `findings`, each with its file, line and an exact quote, and keep it " +
   "out of your summary and description. Mark as sensitive each one that would help an attacker.";
-
-/** The net under an agent that was sent looking for weaknesses, and forgot to mark one. */
-const WEAKNESS =
-  /\b(vulnerab|exploit|attacker|(sql|command|shell|code|template|header) injection|xss\b|[cs]srf\b|rce\b|cve-\d|cross-site|(path|directory) traversal|remote code|privilege escalation|prototype pollution|open redirect|auth\w* bypass|hard-?coded (secret|password|credential|token|(api )?key))/i;
-
-export function namesWeakness(...texts: (string | undefined)[]): boolean {
-  return texts.some((text) => WEAKNESS.test(text ?? ""));
-}
 
 interface Review {
   task: Task;
@@ -50,10 +43,6 @@ export function* describeRest(review: Review): Recipe<string> {
 }
 
 function* checkRest({ brief, claims, sensitive }: Review): Recipe<{ known: Known; findings: Finding[] }> {
-  const marked = claims.map((claim) => ({
-    ...claim,
-    sensitive: sensitive || claim.sensitive || namesWeakness(claim.title, claim.recommendation),
-  }));
   const known = yield* readKnown();
-  return { known, findings: yield* checkClaims(marked, { brief, known }) };
+  return { known, findings: yield* checkClaims(markSensitive(claims, sensitive), { brief, known }) };
 }

@@ -93,6 +93,16 @@ export function readSheet(body: string): Sheet | undefined {
   };
 }
 
+/** A box in the document or in a quote was ticked by its author, and is nobody's answer. */
+export function countTicks(body: string): number {
+  return (
+    body
+      .split(BOUNDARY)
+      .at(-1)
+      ?.match(/^[-*] \[x\]/gim)?.length ?? 0
+  );
+}
+
 function readEntry(item: string): Entry | undefined {
   const [head = "", ...rest] = item.split("\n");
   const [, box, severity, title = "", id, sensitive] = HEAD.exec(head) ?? [];

@@ -16,7 +16,7 @@ export function staysLocal(task: Task): boolean {
 
 /** Local reports wait for nobody, so the caps do not count them. */
 export function takesRoom(task: Task, { local }: { local: boolean }): boolean {
-  return task.output_mode === "pr" || !(local || staysLocal(task));
+  return task.output_mode === "pr" ? !task.sensitive : !(local || staysLocal(task));
 }
 
 export function switchedOff(task: Task, settings: RepoSettings): string | undefined {

@@ -25,14 +25,23 @@ function offer(task, state, daysAgo, more = {}) {
 const ledgerOf = (offers, before = undefined, now = NOW) => updateLedger(before, { offers, spoken: new Map(), now });
 
 /** `repos` maps each name to its offers. */
-function plan({ repos = { app: [] }, tasks = [...shipped.keys()], settings = {}, runs = {}, job = "", ...situation }) {
+function plan({
+  repos = { app: [] },
+  tasks = [...shipped.keys()],
+  settings = {},
+  runs = {},
+  job = "",
+  servedAt = {},
+  hosted = false,
+  ...situation
+}) {
   const ledgers = new Map(Object.entries(repos).map(([name, offers]) => [name, ledgerOf(offers)]));
   const selection = select({
     standings: [...ledgers].map(([name, ledger]) => ({
-      repo: { name, local: true },
+      repo: { name, local: !hosted, takesIssues: true },
       settings: { ...defaults, ...settings },
       ...{ ledger, steering: UNSTEERED, misfits: {}, runs: (id) => runs[id] ?? [] },
-      recent: job ? [{ id: job, updatedAt: 0 }] : [],
+      recent: job || servedAt[name] ? [{ id: job, updatedAt: servedAt[name] ?? 0 }] : [],
     })),
     tasks: tasks.map((id) => shipped.get(id)),
     ...{ open: [], taken: [], caps: defaults, slots: 1, forced: false, now: NOW, unaffordable: () => undefined },
@@ -114,6 +123,43 @@ describe("selection", () => {
     );
   });
 
+  test.each([
+    [{}, ["docs-backfill", "doc-drift", "service-advisor"]],
+    [{ enabled_categories: ["analysis", "options"] }, ["doc-drift", "service-advisor"]],
+    [{ enabled_tasks: ["doc-drift"] }, ["doc-drift"]],
+    [{ disabled_tasks: ["doc-drift"] }, ["docs-backfill", "service-advisor"]],
+    [{ max_cost_tier: "medium" }, ["docs-backfill", "doc-drift"]],
+    [{ max_cost_tier: "low", tasks: { "doc-drift": { cost_tier: "low" } } }, ["docs-backfill", "doc-drift"]],
+  ])("with %j, picks %j", (settings, expected) => {
+    expect(plan({ tasks: ["docs-backfill", "doc-drift", "service-advisor"], slots: 3, settings }).tasks).toEqual(
+      expected,
+    );
+  });
+
+  test("waits out a cooldown, which the config can shorten and an error does not start", () => {
+    const after = (outcome, settings = {}) =>
+      plan({ tasks: ["doc-drift"], runs: { "doc-drift": [{ outcome, updatedAt: NOW - 2 * HOUR }] }, settings });
+    expect(after("no-findings")).toMatchObject({ tasks: [], passedOver: [{ limit: "cooldowns" }] });
+    expect(after("no-findings", { tasks: { "doc-drift": { cooldown_hours: 1 } } }).tasks).toEqual(["doc-drift"]);
+    expect(after("error").tasks).toEqual(["doc-drift"]);
+  });
+
+  test.each([
+    ["max_issues_per_repo", "app", { settings: { max_issues_per_repo: 1 } }],
+    ["max_open_issues", "other", { caps: { ...defaults, max_open_issues: 1 } }],
+  ])("%s stops a new issue and names what is in the way, but not the update of a live one", (limit, repo, cap) => {
+    const beside = (task, where) =>
+      plan({ tasks: ["doc-drift"], hosted: true, open: [{ repo: where, kind: "issue", task, label: "URL" }], ...cap });
+    expect(beside("test-gap", repo).passedOver).toMatchObject([{ limit, reason: `${limit} (1) is reached: URL` }]);
+    expect(beside("doc-drift", "app").tasks).toEqual(["doc-drift"]);
+  });
+
+  test("repos take turns, starting with the one that has waited longest", () => {
+    const situation = { repos: { a: [], b: [], c: [] }, servedAt: { a: NOW - HOUR, b: NOW - DAY } };
+    const served = (slots) => plan({ ...situation, slots }).picks.map(({ repo }) => repo.name);
+    expect([1, 2, 3].map((slots) => served(slots).sort().join(""))).toEqual(["c", "bc", "abc"]);
+  });
+
   test("knows which change takes the last slot", () => {
     const { picks } = plan({ tasks: ["docs-backfill", "dead-code"], slots: 2 });
     expect(picks.map(({ isLastSlot }) => isLastSlot)).toEqual([false, true]);
@@ -142,6 +188,13 @@ describe("silence", () => {
     const rewritten = ledgerOf([report(1)], ledgerOf([report(30)]));
     expect(silenceIn([rewritten], NOW, NOW)).toMatchObject({ since: NOW - 30 * DAY });
     expect(ledgerOf([], rewritten).heardAt).toBe(NOW);
+  });
+
+  test("takes no ticked box in a document or a quote for an answer", () => {
+    const issue = (body) => offer("runbook-gen", "open", 1, { kind: "issue", body });
+    const heardAfter = (body) => ledgerOf([issue(body)], ledgerOf([issue("")])).heardAt;
+    expect(heardAfter("- [x] Drain it\n<!-- findings -->\n- [ ] **low**: A\n\n  - [x] quoted")).toBe(0);
+    expect(heardAfter("<!-- findings -->\n- [x] **low**: A")).toBe(NOW - DAY);
   });
 
   test("ends when a local branch is seen to be merged, however old the branch", () => {
