@@ -71,7 +71,7 @@ describe("the catalogue", () => {
   });
 
   test("is listed whole in the manual", () => {
-    const manual = readFileSync(new URL("../docs/tasks.md", import.meta.url), "utf8");
+    const manual = readFileSync(new URL("../docs/catalogue.md", import.meta.url), "utf8");
     const row = (task) =>
       `| \`${task.id}\` | ${task.output_mode} | ${task.cost_tier} | ${task.cooldown_hours} | ${task.summary} |`;
     expect(tasks.map(row).filter((line) => !manual.includes(line))).toEqual([]);

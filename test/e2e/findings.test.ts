@@ -7,6 +7,7 @@ import { startGitea } from "../support/gitea.ts";
 import { parts } from "../support/parts.ts";
 import { scriptedProvider } from "../support/scripted-agent.ts";
 import { forgeScene, localScene } from "../support/site.ts";
+import { writeFiles } from "../support/temp.ts";
 
 const TASK = "edge-case-enum";
 const files = { "mean.js": "// Averages\r\nfunction mean(all) {\r\n  return total(all) / all.length;\r\n}\r\n" };
@@ -85,13 +86,18 @@ describe("checked findings", () => {
     expect(await site.owner.items(repo)).toHaveLength(1);
   });
 
-  test("an issue whose findings are all fixed is closed, and a relapse gets a new one", async () => {
-    const { site, repo, runTask } = await forgeScene();
-    await runTask(TASK);
+  test("an issue is closed at no cost once its findings and its probe's leads are gone, and a relapse gets a new one", async () => {
+    const { site, repo, runTask, bot, configure } = await forgeScene();
+    const kind = { category: "analysis", output_mode: "issue", cost_tier: "low", cooldown_hours: 0 };
+    const task = { id: "own", ...kind, instructions: "Look.", probe: { kind: "grep", pattern: "a [+] b" } };
+    writeFiles(bot.home, { "tasks/own.yaml": JSON.stringify(task) });
+    configure({ enabled_tasks: ["own"] });
+    await runTask("own");
     await site.owner.push(repo, "main", { "sum.js": "exports.sum = (a, b) => Number(a) + Number(b);\n" });
-    await runTask(TASK);
+    const [job] = (await bot.json("run")).jobs;
+    expect(bot.store().jobs.get(job.id)).toMatchObject({ outcome: "issue", tokens: 0 });
     await site.owner.push(repo, "main", { "sum.js": "exports.sum = (a, b) => a + b;\n" });
-    await runTask(TASK);
+    await runTask("own");
     expect(await site.owner.items(repo)).toMatchObject([
       { state: "closed", body: expect.stringContaining("- [x] Fixed: Text is joined") },
       { state: "open" },

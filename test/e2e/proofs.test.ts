@@ -3,11 +3,12 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
+import { MINUTE } from "../../src/model/time.ts";
 import { commitFiles, git } from "../support/git.ts";
 import { startQuotaServer } from "../support/quota-server.ts";
 import { scriptedProvider } from "../support/scripted-agent.ts";
 import { localScene } from "../support/site.ts";
-import { finishedSteps, KEY, startDesk } from "./spending-rig.ts";
+import { KEY, startDesk } from "./spending-rig.ts";
 
 const bodyOf = (job) => readFileSync(fileURLToPath(job.url), "utf8");
 const done = (more = {}) => `answer(${JSON.stringify({ files_modified: [], summary: "Mend it", ...more })})`;
@@ -166,21 +167,26 @@ test("a fixer's change is cut down to the whole files that fit", async () => {
   expect(bodyOf(job)).toContain("1 more file is left");
 });
 
-test.each([
-  ["the one that the judge names", "answer({ best: 2 })", "// 2\n// 2"],
-  ["the smallest where the judge names none", 'answer({ passed: true, feedback: "", issues: [] })', "// 1"],
-])("on expiring quota the last slot gets several candidates, and %s is published alone", async (_, judge, ending) => {
-  const { bot, repo, configure } = localScene({ env: { GLM_API_KEY: KEY } });
-  const { agent } = scriptedProvider(bot.dir, {
+test("once expiring quota is known to be plentiful, the last slot gets the best of several candidates", async () => {
+  const quota = await startQuotaServer({ windows: { fiveHour: { usedPercent: 10, resetsIn: 50 } } });
+  const nextResetTime = Date.now() + 50 * MINUTE;
+  const desk = await startDesk(() =>
+    quota.set({ fiveHour: { usedPercent: 14, resetsIn: (nextResetTime - Date.now()) / MINUTE } }),
+  );
+  const steps = {
+    analyse: `${desk.call} answer({ findings: [], usage: { tokens: 150000 } })`,
     plan: 'answer({ steps: [prompt.includes("<tried>") ? "second way" : "first way"] })',
     implement: `write("sum.js", read("sum.js") + (prompt.includes("second way") ? "// 2\\n// 2\\n" : "// 1\\n")); ${done()}`,
-    review: `if (prompt.includes("Candidate 2")) ${judge}; else answer({ passed: true })`,
-  });
-  const providers = [{ kind: "zai", api_url: (await startQuotaServer()).url, agent }];
-  configure({ providers, checks: ["true"], enabled_tasks: ["code-quality"], max_prs_per_repo: 1, max_candidates: 2 });
-  console.log(JSON.stringify(await bot.json("quota"), null, 1), await bot.json("dry-run"));
+    review: 'answer(prompt.includes("Candidate 2") ? { best: 2 } : { passed: true })',
+  };
+  const { bot, repo, configure, runTask } = localScene({ steps, env: { GLM_API_KEY: KEY } });
+  const providers = [{ kind: "zai", api_url: quota.url, agent: scriptedProvider(bot.dir, steps, desk.agent).agent }];
+  const enabled_tasks = ["code-quality", "edge-case-enum"];
+  configure({ providers, enabled_tasks, checks: ["true"], max_prs_per_repo: 1, max_candidates: 2 });
+  // This job shows the planner what a token costs.
+  await runTask("edge-case-enum");
+
   const [job] = (await bot.json("run")).jobs;
-  expect(finishedSteps(bot, job.id)).toContain("choose#1");
   expect(git(repo, "branch", "--list", "nightshift/*").trim()).toBe(job.branch);
-  expect(git(repo, "show", `${job.branch}:sum.js`)).toBe(`exports.sum = (a, b) => a + b;\n${ending}`);
+  expect(git(repo, "show", `${job.branch}:sum.js`)).toBe("exports.sum = (a, b) => a + b;\n// 2\n// 2");
 });

@@ -72,6 +72,10 @@ export function* analysisRecipe({ task, brief }: TaskInput, repo: Repo): Recipe 
   return { ...ending, reason: [note, ending.reason].filter(Boolean).join(" ") || undefined };
 }
 
+export function* tickOffRecipe(task: Task): Recipe {
+  return yield* publishNews(task, { findings: [], fixed: [] }, { known: yield* readKnown(), local: false });
+}
+
 export function analysePrompt(task: Task, brief: string, said?: Said): string {
   const list = (entries: Entry[] = []): string =>
     entries

@@ -3,7 +3,7 @@ import type { Job } from "../../model/job.ts";
 import { paragraphs, quoted } from "../../pipeline/prompts.ts";
 import type { Recipe } from "../../pipeline/step.ts";
 import type { Bounds } from "../../pipeline/steps/inspect.ts";
-import { analysisRecipe, historyRecipe } from "./analysis.ts";
+import { analysisRecipe, historyRecipe, tickOffRecipe } from "./analysis.ts";
 import { changeRecipe } from "./changes/change.ts";
 import { fixerRecipe } from "./changes/fixer.ts";
 
@@ -19,6 +19,8 @@ export interface TaskInput {
   titlePrefix: string;
   /** How many changes to try, of which only the best is published. By default, one. */
   candidates?: number;
+  /** No agent is asked: the task's issue only has its fixed findings ticked off. */
+  ticksOffOnly?: boolean;
   /** What the pull request says that it was made for. By default, the task. */
   origin?: string;
 }
@@ -35,6 +37,7 @@ export function briefFor(task: Task, seen: { references: string[]; map: string; 
 
 export function taskRecipe({ input, repo }: Job<TaskInput>): Recipe {
   const { builtin, output_mode } = input.task;
+  if (input.ticksOffOnly) return tickOffRecipe(input.task);
   if (builtin === "fixer") return fixerRecipe(input);
   if (builtin) return historyRecipe(input.task, builtin);
   return output_mode === "pr" ? changeRecipe(input, repo) : analysisRecipe(input, repo);

@@ -34,7 +34,7 @@ export async function readOverview(repos: readonly Candidate[], demand: Demand):
     const reader = readers.get(question.repo);
     if (question.about === "ledger") return reader?.ledger();
     const files = await reader?.files();
-    if (question.about === "look") return files?.look(question.task);
+    if (question.about === "look") return files?.look(question.task, question.hasIssue);
     const wishes = await files?.wishes();
     if (wishes && "unreadable" in wishes) demand.warn(`${question.repo.name}: ${wishes.against}`);
     return wishes;

@@ -41,15 +41,20 @@ export interface Situation {
   unaffordable(task: Task): PassedOver | undefined;
 }
 
-/** What a look at the repo's files says of a task. `pending`: a dry run, which fetches nothing, could not look. */
+/**
+ * What a look at the repo's files says of a task. `pending`: a dry run, which fetches nothing, could not look.
+ * `ticksOffOnly`: the probe finds nothing any more, so all that is left is to tick off what its issue says.
+ */
 export type Look =
-  { against: string } | { pending: true } | { references: string[]; evidence: string; map: string; reason?: string };
+  | { against: string }
+  | { pending: true }
+  | { references: string[]; evidence: string; map: string; reason?: string; ticksOffOnly?: true };
 
 /** What is too dear to read for every repo. An answer of undefined means that the repo could not be read. */
 export type Question = { repo: Candidate } & (
   | { about: "ledger" }
   | { about: "wishes" }
-  | { about: "look"; task: Task }
+  | { about: "look"; task: Task; hasIssue: boolean }
 );
 type Asking<Result> = Generator<Question, Result, unknown>;
 
@@ -122,7 +127,10 @@ function* takeTurn(known: Standing, table: Table, tried: Set<string>): Asking<Ch
 
   for (const { task, why } of inOrder(contenders(known, table, tried, settings), known, ledger, table)) {
     tried.add(task.id);
-    const look = (yield { about: "look", repo, task }) as Look | undefined;
+    const hasIssue = table.open.some(
+      (work) => work.repo === repo.name && work.task === task.id && work.kind === "issue",
+    );
+    const look = (yield { about: "look", repo, task, hasIssue }) as Look | undefined;
     if (!look) return undefined;
     if ("against" in look) {
       passOver(look.against, task);

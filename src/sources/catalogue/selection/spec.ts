@@ -17,7 +17,8 @@ export async function specFor(
 ): Promise<JobSpec<TaskInput>> {
   const { repo, settings, task, look } = choice;
   const seen = "pending" in look ? { references: [], evidence: "", map: "" } : look;
-  const tokens = task.builtin ? 0 : candidates * TIER_TOKENS[task.cost_tier].most;
+  const ticksOffOnly = "ticksOffOnly" in look;
+  const tokens = task.builtin || ticksOffOnly ? 0 : candidates * TIER_TOKENS[task.cost_tier].most;
   const brief = paragraphs(
     briefFor(task, { ...seen, references: seen.references.map(reference) }),
     rejections(choice),
@@ -37,6 +38,7 @@ export async function specFor(
       bounds: { maxLines: settings.max_diff_lines, lifted: task.lifts ? [task.lifts] : [] },
       titlePrefix: settings.title_prefix,
       candidates,
+      ticksOffOnly,
     },
   };
 }

@@ -70,7 +70,7 @@ function sightOf(repo: Candidate, { store, order, clock }: Demand): Sight {
 /** Answers that need a repo's files, which are fetched when first needed. */
 export interface RepoFiles {
   wishes(): Promise<Wishes>;
-  look(task: Task): Promise<Look>;
+  look(task: Task, hasIssue: boolean): Promise<Look>;
 }
 
 export function openFiles(repo: Candidate, demand: Demand): RepoFiles {
@@ -85,7 +85,7 @@ export function openFiles(repo: Candidate, demand: Demand): RepoFiles {
     configuredProject(await fetch(), settingsFor(demand.config, repo.name), demand.hasTool),
   );
 
-  async function look(task: Task): Promise<Look> {
+  async function look(task: Task, hasIssue: boolean): Promise<Look> {
     const [snapshot, project] = await Promise.all([fetch(), detect()]);
     const facts: RepoFacts = { ...project, paths: snapshot.paths, hasTool: demand.hasTool };
     const runsCode = task.proof !== undefined || (task.output_mode === "pr" && task.applies.code);
@@ -108,7 +108,12 @@ export function openFiles(repo: Candidate, demand: Demand): RepoFiles {
     const lastRunCommit =
       last && finishedSteps(store.journal.of(last.id)).find((step) => step.position)?.position?.base;
     const { worthwhile, reason, evidence } = await runProbe(probe, { snapshot, lastRunCommit, now: clock() });
-    return worthwhile || order.now ? { ...found, evidence, reason } : { against: reason };
+    if (worthwhile || order.now) return { ...found, evidence, reason };
+    // The fix of the last finding often takes away what the probe looks for. A probe for commits sees that fix.
+    const mayBeFixed = hasIssue && probe.kind !== "commits" && lastRunCommit !== snapshot.commit;
+    return mayBeFixed
+      ? { ...found, reason: `${reason}, so it only ticks off what is fixed`, ticksOffOnly: true }
+      : { against: reason };
   }
 
   return {
@@ -118,9 +123,9 @@ export function openFiles(repo: Candidate, demand: Demand): RepoFiles {
       remember();
       return sight.wishes;
     },
-    async look(task) {
+    async look(task, hasIssue) {
       if (isOutOfReach) return { pending: true };
-      const seen = await look(task);
+      const seen = await look(task, hasIssue);
       if ("against" in seen) {
         sight.misfits[task.id] = seen.against;
         remember();
