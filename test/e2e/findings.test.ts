@@ -184,10 +184,12 @@ describe("sensitive findings", () => {
     expect(await runTask(TASK)).toMatchObject({ outcome: "report", reason: expect.stringContaining("No advisory") });
   });
 
-  test("a change whose summary names a weakness is not pushed, though nobody marked it", async () => {
+  test("a change whose summary names a weakness is reported privately and once, though nobody marked it", async () => {
     const implement = `write("sum.js", read("sum.js") + "// Safe\\n"); answer({ files_modified: [], summary: "Stop an SQL injection" })`;
     const { site, repo, runTask } = await forgeScene({ steps: { implement } });
-    expect(reportOf(await runTask())).toContain("SQL injection");
+    const job = await runTask();
+    expect(reportOf(job)).toContain("SQL injection");
+    expect(await runTask()).toMatchObject({ outcome: "no-changes", reason: expect.stringContaining(job.url) });
     expect(Object.keys(await site.owner.branches(repo))).toEqual(["main"]);
   });
 

@@ -1,9 +1,9 @@
 import type { Task } from "../../../config/task-schema.ts";
-import { inertLine } from "../../../outbound/markdown.ts";
+import { codeBlock, inertLine } from "../../../outbound/markdown.ts";
 import type { Vetted } from "../../../pipeline/develop.ts";
 import { paragraphs } from "../../../pipeline/prompts.ts";
 import { type Delivery, deliver } from "../../../pipeline/publish/deliver.ts";
-import type { Recipe } from "../../../pipeline/step.ts";
+import { perform, type Recipe } from "../../../pipeline/step.ts";
 import { admitChange } from "../attention/room.ts";
 import type { TaskInput } from "../recipe.ts";
 
@@ -16,13 +16,15 @@ interface Offered extends Pick<Delivery, "summary" | "shown" | "sensitive" | "af
 }
 
 /** Delivers a task's change as its pull request. */
-export function offer(
+export function* offer(
   { task, bounds, titlePrefix, origin = `the task \`${task.id}\`` }: TaskInput,
   vetted: Vetted,
   { subject: text, appendix, ...delivery }: Offered,
 ): Recipe {
+  const earlier = delivery.sensitive && (yield* findPrivateOffer());
+  if (earlier) return { outcome: "no-changes", reason: `The same patch was offered before: ${earlier}` };
   const subject = subjectOf(text, task);
-  return deliver({
+  return yield* deliver({
     ...delivery,
     vetted,
     bounds,
@@ -31,6 +33,17 @@ export function offer(
     message: paragraphs(subject, delivery.summary !== subject && delivery.summary),
     footer: paragraphs(appendix, `<sub>Made by Nightshift for ${origin}.</sub>`),
     admit: admitChange,
+  });
+}
+
+/** The local report that holds this very diff. What stays off the forge has no pull request to be known by. */
+function findPrivateOffer(): Recipe<string | undefined> {
+  return perform({
+    name: "private-offers",
+    async perform({ job, localForge, outbound, workspace }) {
+      const diff = await outbound.scrub(codeBlock(await (await workspace()).diff(), "diff"));
+      return (await localForge.listOffers(job.repo)).find(({ body }) => body.includes(diff))?.url;
+    },
   });
 }
 
