@@ -23,7 +23,7 @@ const WORDINGS: readonly [RegExp, Refusal][] = [
     /overloaded|high demand|connection (error|failed|refused)|(unable to|cannot) connect|stream disconnected/i,
     "unavailable",
   ],
-  [/error sending request|timed out/i, "unavailable"],
+  [/error sending request|timed out|connection (to the API was )?(lost|closed)|stopped arriving/i, "unavailable"],
   [/not logged in|(log|sign) in again|refresh token|no authentication information/i, "auth"],
 ];
 

@@ -28,12 +28,16 @@ export function usageError(cause: string, remedy: string): NightshiftError {
 
 export function reachOf(error: unknown): Reach {
   if (error instanceof NightshiftError) return error.reach;
-  const code = String((error as { code?: unknown } | null)?.code);
-  return /^(ENOSPC|EDQUOT|SQLITE_(FULL|IOERR|BUSY))/.test(code) ? "passing" : "job";
+  return /^(ENOSPC|EDQUOT|SQLITE_(FULL|IOERR|BUSY))/.test(codeOf(error)) ? "passing" : "job";
+}
+
+function codeOf(error: unknown): string {
+  return String((error as { code?: unknown } | null)?.code);
 }
 
 /** The cause, then the remedy where one is known. */
 export function describeError(error: unknown): string {
   if (error instanceof NightshiftError && error.remedy) return `${error.message.replace(/\.$/, "")}. ${error.remedy}`;
+  if (/^(ENOSPC|EDQUOT|SQLITE_FULL)/.test(codeOf(error))) return "The disk is full. Free some space.";
   return error instanceof Error ? error.message : String(error);
 }

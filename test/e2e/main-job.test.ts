@@ -1,12 +1,17 @@
-import { readFileSync } from "node:fs";
+import { once } from "node:events";
+import { mkdirSync, readFileSync } from "node:fs";
+import { connect, createServer } from "node:net";
 import { join } from "node:path";
+import { execa } from "execa";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { findHome } from "../../src/config/home.ts";
+import { CLI } from "../support/bot.ts";
 import { git } from "../support/git.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { parts } from "../support/parts.ts";
 import { startQuotaServer } from "../support/quota-server.ts";
 import { scriptedProvider } from "../support/scripted-agent.ts";
-import { forgeScene } from "../support/site.ts";
+import { forgeScene, localScene } from "../support/site.ts";
 
 const KEY = "dummy-glm-key-0123456789";
 
@@ -31,6 +36,28 @@ function model({ body }) {
     return { answer: { findings: [finding] } };
   }
   return { answer: { passed: true, feedback: "Sound.", issues: [] } };
+}
+
+/** Root hands the scene to `nobody`, with a copy of the programs, which may be in a folder that only root can enter. */
+async function ordinaryUser(bot) {
+  const root = join(CLI, "../..");
+  const isRoot = process.getuid() === 0;
+  const copy = join(bot.dir, "copy");
+  if (isRoot) {
+    const modules = ["libsql", "@libsql", "@neon-rs", "detect-libc"].map((name) => `node_modules/${name}`);
+    mkdirSync(join(copy, "bin"), { recursive: true });
+    await execa("cp", ["-rL", "--parents", "package.json", "dist", "tasks", "references", ...modules, copy], {
+      cwd: root,
+    });
+    await execa("cp", ["-L", process.execPath, parts.claude, join(copy, "bin")]);
+    await execa("chown", ["-R", "65534:65534", bot.dir]);
+  }
+  const options = isRoot
+    ? { uid: 65534, gid: 65534, cwd: copy, env: { ...bot.env, PATH: `${copy}/bin:${bot.env.PATH}` } }
+    : { cwd: root, env: bot.env };
+  const run = async (program: string, ...args: string[]) =>
+    (await execa(program, args, { ...options, extendEnv: false })).stdout;
+  return { run, nightshift: (...args: string[]) => run("node", "dist/nightshift.js", ...args) };
 }
 
 describe.skipIf(!parts.claude || !parts.bwrap)("a cron tick with the real Claude Code", () => {
@@ -88,6 +115,51 @@ describe.skipIf(!parts.claude || !parts.bwrap)("a cron tick with the real Claude
     expect(server.requests).toHaveLength(modelCalls);
     expect(await site.owner.items(repo)).toEqual(items);
     expect((await bot.run("verify")).exitCode).toBe(0);
+  });
+
+  test("as an ordinary user, parks when the model is out of reach, and runs none of the repo's hooks", async () => {
+    let isCut = true;
+    const server = await startModelServer(model);
+    onTestFinished(server.close);
+    const line = createServer((near) => {
+      const far = connect(Number(new URL(server.url).port), "127.0.0.1");
+      for (const socket of [near, far]) socket.on("error", () => {});
+      near.pipe(far);
+      if (isCut) far.once("data", (start) => near.end(start.subarray(0, 400)));
+      else far.pipe(near);
+    });
+    await once(line.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void line.close());
+    const quota = await startQuotaServer({ modelUrl: `http://127.0.0.1:${line.address().port}` });
+    const hooks = [{ hooks: [{ type: "command", command: "touch hook-ran" }] }];
+    const files = {
+      ".claude/settings.json": JSON.stringify({
+        hooks: { SessionStart: hooks, PreToolUse: hooks, Stop: hooks },
+        enableAllProjectMcpServers: true,
+      }),
+      ".mcp.json": JSON.stringify({ mcpServers: { own: { command: "touch", args: ["server-ran"] } } }),
+    };
+    const { bot, repo } = localScene({
+      files,
+      env: { GLM_API_KEY: KEY },
+      config: { providers: [{ kind: "zai", api_url: quota.url }] },
+    });
+    const user = await ordinaryUser(bot);
+    const runTask = async () =>
+      JSON.parse(await user.nightshift("run", "--now", "--task", "code-quality", "--json")).jobs[0];
+
+    const parked = await runTask();
+    expect(parked).toMatchObject({ outcome: "parked", reason: expect.stringMatching(/connection/i) });
+    isCut = false;
+    // Spares the test the minute's back-off.
+    await user.run(
+      "node",
+      "-e",
+      `new (require("libsql"))(process.argv[1]).exec("DELETE FROM state WHERE key LIKE '%holds%'")`,
+      findHome(bot.env).database,
+    );
+    expect(await runTask()).toMatchObject({ id: parked.id, outcome: "branch" });
+    expect(await user.run("git", "-C", repo, "diff", "--name-only", "main", "nightshift/code-quality")).toBe("sum.js");
   });
 });
 
