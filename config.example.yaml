@@ -192,7 +192,7 @@ plans:
   # The same for one run of a plan. `limits.job_tokens`, where it is set, takes the place of plan_tokens.
   plan_minutes: 180
   plan_tokens: 10000000
-  # The same for all plans together, from one noon to the next. What is left then waits for the next night.
+  # The same for all plans and audits together, from one noon to the next. What is left then waits for the next night.
   night_minutes: 360
   night_tokens: 20000000
   # When an agent's context is this full, its work is checkpointed and a fresh context goes on.

@@ -28,7 +28,10 @@ export function parseYaml<Schema extends z.ZodType>(source: string, schema: Sche
   );
   if (second) throw badFile([`${at(second.range[0])}: a second document starts here; remove the "---"`]);
   const [syntax] = document.errors;
-  if (syntax) throw badFile([`${at(syntax.pos[0])}: ${syntax.message}`]);
+  if (syntax) {
+    const line = asTyped(source).split("\n")[lineCounter.linePos(syntax.pos[0]).line - 1] ?? "";
+    throw badFile([`${at(syntax.pos[0])}: ${slipIn(line) ?? syntax.message}`]);
+  }
   tidy(document, at);
 
   const parsed = schema.safeParse(toData(document, file), { error: explainIssue });
@@ -40,6 +43,12 @@ export function parseYaml<Schema extends z.ZodType>(source: string, schema: Sche
       return `${at(offsetOf(document, path))}: ${key ? `${key.replace(/^\./, "")}: ` : ""}${issue.message}`;
     }),
   );
+}
+
+/** Two common slips, which the parser reports in its own terms. */
+function slipIn(line: string): string | undefined {
+  if (/^ *\t/.test(line)) return "this line is indented with a tab; use spaces";
+  return /^[ -]*\w+: +\w[^#]*: /.test(line) ? 'a value with ": " in it needs quotes' : undefined;
 }
 
 /** Undoes what a copy from a web page or a chat adds: no-break spaces and a code fence. Line numbers stay. */

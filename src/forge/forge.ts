@@ -93,8 +93,8 @@ export interface PullRequests {
   readCi(repo: Repo, commit: string): Promise<Ci>;
   /** Open pull requests that are not ours, with the paths that each changes. A rename gives both paths. */
   listOthersChanges(repo: Repo): Promise<(Item & { files: string[] })[]>;
-  /** Merges only if the tip is still `head`. It squashes where the repo allows that. */
-  merge(repo: Repo, number: number, head: string): Promise<MergeResult>;
+  /** Merges only if the tip is still `head`. It squashes, or with `keepCommits` does not, where the repo allows. */
+  merge(repo: Repo, number: number, head: string, options?: { keepCommits: boolean }): Promise<MergeResult>;
   /** Deletes the branch if its tip is `head`, and never the default branch. True when it is gone. */
   deleteBranch(repo: Repo, branch: string, head: string): Promise<boolean>;
 }

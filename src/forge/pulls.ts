@@ -45,11 +45,11 @@ export function createPullRequests(session: Session, kind: ForgeKind): PullReque
       });
     },
 
-    async merge(repo, number, head) {
+    async merge(repo, number, head, options) {
       // This also waits for the conflict check, during which Gitea refuses to merge.
       if ((await getPullRequest(repo, number)).head !== head) return { outcome: "head-moved" };
       const settings = (await api.poll<RawRepo>("GET /repos/{owner}/{repo}", at(repo))).data;
-      const { verb, params } = kind.mergeRequest(mergeMethod(settings), head);
+      const { verb, params } = kind.mergeRequest(mergeMethod(settings, options?.keepCommits), head);
       const findMerged = async (): Promise<true | undefined> => {
         const raw = await read(repo, number);
         return raw.merged_at && raw.head.sha === head ? true : undefined;
@@ -78,7 +78,8 @@ export function createPullRequests(session: Session, kind: ForgeKind): PullReque
   };
 }
 
-function mergeMethod(settings: RawRepo): "squash" | "merge" | "rebase" {
-  if (settings.allow_squash_merge !== false) return "squash";
-  return (settings.allow_merge_commit ?? settings.allow_merge_commits) ? "merge" : "rebase";
+function mergeMethod(settings: RawRepo, keepCommits = false): "squash" | "merge" | "rebase" {
+  const mayMerge = settings.allow_merge_commit ?? settings.allow_merge_commits;
+  if (settings.allow_squash_merge !== false && !(keepCommits && mayMerge)) return "squash";
+  return mayMerge ? "merge" : "rebase";
 }

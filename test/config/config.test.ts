@@ -71,7 +71,9 @@ describe("a config as people type it", () => {
 
   test.each([
     ["a key given twice", "tasks_per_run: 1\nTasks_per_run: 2", /:2: .*unique/],
-    ["a tab", "forge:\n\tkind: github", /:2: /],
+    ["a tab", "forge:\n\tkind: github", /:2: .*with a tab/],
+    ["a tab in a block of text", "title_prefix: |\n\t\tx", /:2: .*with a tab/],
+    ["an unquoted colon", "title_prefix: chore: nightly", /:1: .*needs quotes/],
     ["an unquoted glob", "exclude_repos:\n  - *-backup", /:2: .*needs quotes/],
     ["an ambiguous number", 'max_diff_lines: "1,500"', /:1: max_diff_lines: expected a number/],
     [

@@ -308,32 +308,37 @@ describe.skipIf(!parts.bwrap)("a plan", () => {
     expect(await site.owner.readFile(repo, "main", "README.md")).toMatch(/hi$/);
   });
 
-  test.skipIf(!parts.gitea)("is merged on Gitea, and never brings back a pull request that was closed", async () => {
-    const site = await startGitea();
-    onTestFinished(site.stop);
-    const repo = "octocat/app";
-    await site.addRepo(repo, { files: SUM_PROJECT });
-    const config = { repos: [repo], forge: { kind: "gitea", api_url: site.apiUrl } };
-    const scene = localScene({ config, env: site.env, steps: { implement: `${HOLD} ${OBEDIENT}` } });
-    const { bot, queue, runPlans } = withPlans({ ...scene, repo });
-    const hold = holdIn(bot, "plan-3");
-    await queue("First", "--done", "true", [{ run: "echo 1 > log" }]);
-    await queue("Second", "--done", "true", "--after", "plan-1", "--repo", "Octocat/App", [{ run: "echo 2 >> log" }]);
-    await queue("Late", "--done", "true", "--after", "plan-1", ["[[touch late]]"]);
-    const shift = runPlans();
-    await hold.reached();
-    await site.owner.close(repo, 1);
-    hold.release();
-    expect(await shift).toMatchObject([
-      { outcome: "pr" },
-      { outcome: "pr" },
-      { outcome: "blocked", reason: expect.stringContaining("plan-1, whose pull request was closed") },
-    ]);
-    expect((await bot.run("plan", "merge", "plan-1")).stderr).toContain("is closed");
+  test.skipIf(!parts.gitea)(
+    "is merged on Gitea after its parent, and never brings back a pull request that was closed",
+    async () => {
+      const site = await startGitea();
+      onTestFinished(site.stop);
+      const repo = "octocat/app";
+      await site.addRepo(repo, { files: SUM_PROJECT });
+      const config = { repos: [repo], forge: { kind: "gitea", api_url: site.apiUrl } };
+      const scene = localScene({ config, env: site.env, steps: { implement: `${HOLD} ${OBEDIENT}` } });
+      const { bot, queue, runPlans } = withPlans({ ...scene, repo });
+      const hold = holdIn(bot, "plan-4");
+      await queue("First", "--done", "true", [{ run: "echo 1 > log" }]);
+      await queue("Second", "--done", "true", "--after", "plan-1", "--repo", "Octocat/App", [{ run: "echo 2 >> log" }]);
+      await queue("Unwanted", "--done", "true", [{ run: "touch unwanted" }]);
+      await queue("Late", "--done", "true", "--after", "plan-3", ["[[touch late]]"]);
+      const shift = runPlans();
+      await hold.reached();
+      await site.owner.close(repo, 3);
+      hold.release();
+      expect(await shift).toMatchObject([
+        { outcome: "pr" },
+        { outcome: "pr" },
+        { outcome: "pr" },
+        { outcome: "blocked", reason: expect.stringContaining("plan-3, whose pull request was closed") },
+      ]);
+      expect((await bot.run("plan", "merge", "plan-3")).stderr).toContain("is closed");
 
-    await bot.json("plan", "merge", "plan-2");
-    expect(await site.owner.readFile(repo, "main", "log")).toBe("1\n2");
-  });
+      for (const id of ["plan-1", "plan-2"]) await bot.json("plan", "merge", id);
+      expect(await site.owner.readFile(repo, "main", "log")).toBe("1\n2");
+    },
+  );
 });
 
 describe.skipIf(!parts.bwrap)("budgets", () => {

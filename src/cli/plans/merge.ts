@@ -127,7 +127,8 @@ async function mergeOnForge(plan: Plan, job: JobSummary, context: Context): Prom
   const pull = (await forge.listOffers(repo)).find(({ kind, marker }) => kind === "pr" && marker.job === job.id);
   if (pull?.state === "merged") return repo.defaultBranch;
   if (pull?.state !== "open") throw refusal(`${job.url} is closed`, "Reopen it first.");
-  const result = await forge.merge(repo, pull.number, pull.marker.head ?? "");
+  // A later plan's branch holds this commit, and would conflict with a squashed copy of it.
+  const result = await forge.merge(repo, pull.number, pull.marker.head ?? "", { keepCommits: true });
   if (result.outcome === "merged") return repo.defaultBranch;
   const cause = result.outcome === "refused" ? result.reason : "its branch has commits that the gate did not see";
   throw refusal(cause, `Merge it on the forge: ${pull.url}`);
