@@ -10,8 +10,8 @@ import { promptWithSchema } from "./prompt.ts";
 
 /** How long a program may stay silent after a whole answer before that is taken as its last word. */
 const LINGER_MS = 15 * SECOND;
-/** Output is searched for the answer in memory. */
-const MOST_OUTPUT = 32_000_000;
+/** At least this much of the output's end is kept, to find the answer in. */
+const KEPT_OUTPUT = 1_000_000;
 
 const usageSchema = z.object({ usage: z.object({ tokens: z.number().min(0).max(Number.MAX_SAFE_INTEGER) }) });
 
@@ -43,24 +43,35 @@ export function command(setup: Setup): Adapter {
 
 function outputReader(run: Run): Pick<Launch, "read" | "poll" | "finish"> {
   const required = z.array(z.string()).catch([]).parse(run.answerSchema.required);
-  let output = "";
+  let [older, recent] = ["", ""];
+  let isCut = false;
   let silentPolls = 0;
+
+  /** Once the start is lost, an indented object could be part of a larger one, so it cannot be the answer. */
+  function kept(): string {
+    const text = older + recent;
+    if (!isCut) return text;
+    const start = `\n${text}`.lastIndexOf("\n{");
+    return start < 0 ? "" : text.slice(start);
+  }
 
   /** For a program that answers and then does not exit. */
   function lastWord(): Observation[] {
+    const output = kept();
     const answer = /\}\s*(```\s*)?$/.test(output.slice(-100)) ? lastJsonObject(output) : undefined;
     return answer && required.every((key) => key in answer) ? [{ kind: "end", end: { end: "answered", answer } }] : [];
   }
 
   return {
     read(line) {
-      output += `${line}\n`;
+      if (recent.length > KEPT_OUTPUT) [isCut, older, recent] = [older !== "", recent, ""];
+      recent += `${line}\n`;
       silentPolls = 0;
-      if (output.length <= MOST_OUTPUT) return [];
-      return [{ kind: "end", end: { end: "no-answer", detail: "The agent printed more than 32 MB" } }];
+      return [];
     },
     poll: () => (++silentPolls === LINGER_MS / POLL_MS ? lastWord() : []),
     finish(result) {
+      const output = kept();
       const tokens = usageSchema.safeParse(lastJsonObject(output)).data?.usage.tokens;
       const usage: Observation[] = tokens === undefined ? [] : [{ kind: "usage", tokens: Math.ceil(tokens) }];
       if (result.exitCode === 0) return [...usage, { kind: "end", end: answerIn(output) }];

@@ -54,10 +54,19 @@ describe.skipIf(!parts.bwrap)("a command agent", () => {
     ["a crash after an answer", `${SAY_ANSWER}; echo out of memory >&2; exit 3`, /code 3.*out of memory/s],
     ["a cut-off answer", `${SAY_ANSWER}; printf '{"summary": {"summary": "x"}'`, /no whole JSON/],
     ["JSON on stderr", `${SAY_ANSWER} >&2`, /said nothing/],
-    ["a flood", `yes ${"x".repeat(5000)}`, /32 MB/],
+    [
+      "the end of an object too long to keep",
+      `echo '{"a": ['; yes '  1,' | head -n 900000; echo '  {"summary": "x"}]}'`,
+      /said nothing/,
+    ],
   ])("%s is no answer", async (_, script, detail) => {
     const result = await rig().run(budget(shell(script)));
     expect(result).toMatchObject({ end: "no-answer", detail: expect.stringMatching(detail) });
+  });
+
+  test("an answer after a flood is found", async () => {
+    const result = await rig().run(budget(shell(`yes ${"x".repeat(99)} | head -n 400000; ${SAY_ANSWER}`)));
+    expect(result).toMatchObject({ end: "answered", answer: ANSWER });
   });
 
   test("silence after a whole answer keeps it, and after other JSON does not", async () => {
