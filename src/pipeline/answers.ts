@@ -2,7 +2,12 @@ import * as z from "zod";
 
 // What agents answer. Each stays lenient about what does not decide anything.
 
-const words = z.string().catch("");
+/** For text that goes on into prompts, commits and pull requests, where it must leave room for the receipts. */
+const MAX_PROSE_LENGTH = 16_000;
+
+const prose = z
+  .string()
+  .overwrite((text) => (text.length > MAX_PROSE_LENGTH ? `${text.slice(0, MAX_PROSE_LENGTH)}\n[cut]` : text));
 const lines = z.array(z.string()).catch([]);
 
 /** Any answer may carry this. */
@@ -15,21 +20,21 @@ export const sensitive = z
 export const planAnswer = z.object({
   steps: z.array(z.string()).describe("Empty if there is nothing worth doing."),
   files: lines,
-  description: words,
+  description: z.string().catch(""),
   sensitive,
 });
 export type PlanAnswer = z.infer<typeof planAnswer>;
 
 export const implementAnswer = z.object({
   files_modified: lines,
-  summary: z.string().describe("What the whole change does and why, for the pull request."),
+  summary: prose.describe("What the whole change does and why, for the pull request."),
   title: z.string().optional().catch(undefined).describe("A commit subject of at most 60 characters."),
-  blocked: z.string().optional().catch(undefined).describe("Only if the work cannot be done here: the reason."),
+  blocked: prose.optional().catch(undefined).describe("Only if the work cannot be done here: the reason."),
   sensitive,
 });
 export type ImplementAnswer = z.infer<typeof implementAnswer>;
 
-export const reviewAnswer = z.object({ passed: z.boolean(), feedback: words, issues: lines, sensitive });
+export const reviewAnswer = z.object({ passed: z.boolean(), feedback: prose.catch(""), issues: lines, sensitive });
 export type ReviewAnswer = z.infer<typeof reviewAnswer>;
 
 /** What an agent is shown of a schema. The CLIs take draft-07 only. */

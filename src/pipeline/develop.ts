@@ -54,6 +54,7 @@ export function* develop<Answer extends ImplementAnswer>(
   const schema = assignment.answer ?? (implementAnswer as unknown as z.ZodType<Answer>);
   let last: Rejection | undefined;
   let sensitive = false;
+  let hasWarned = false;
 
   for (let round = 1; round <= assignment.rounds; round++) {
     const prompt = implementPrompt({
@@ -74,6 +75,14 @@ export function* develop<Answer extends ImplementAnswer>(
     if ("limit" in reply && reply.limit) return { ending: { outcome: "error", reason: reply.trouble } };
     if (answer?.blocked) return { ending: { outcome: "blocked", reason: answer.blocked } };
     sensitive ||= answer?.sensitive === true;
+    const leftOut =
+      "ignored" in reply &&
+      `Left out of the change, since .gitignore hides them or the checks write them: ${reply.ignored?.join(", ")}.`;
+    if (leftOut && !hasWarned && round < assignment.rounds) {
+      hasWarned = true;
+      last = { ending: { outcome: "no-changes", reason: leftOut }, feedback: `${leftOut} It must work without them.` };
+      continue;
+    }
 
     const vetted = (assignment.complete && (yield* assignment.complete(answer))) ?? (yield* vet(baseline, bounds));
     if ("ending" in vetted) {
@@ -93,7 +102,7 @@ export function* develop<Answer extends ImplementAnswer>(
 
     const review = yield* reviewChange(
       assignment,
-      paragraphs(describeChecks(vetted.proof), own?.shown),
+      paragraphs(describeChecks(vetted.proof), leftOut, own?.shown),
       answer?.summary,
     );
     sensitive ||= review.sensitive === true;

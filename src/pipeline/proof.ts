@@ -7,7 +7,7 @@ import type { Inspection } from "./steps/inspect.ts";
 import { type Installation, install, type Setup } from "./steps/install.ts";
 import { type Survey, survey } from "./steps/survey.ts";
 
-/** How often a newly red check runs again, on the change and on the base, before the change gets the blame. */
+/** How often a check whose result has changed runs again, before the change gets the blame or the credit. */
 const RERUNS = 2;
 
 /** The base, installed. After a failed install, `setup` installs nothing. */
@@ -37,10 +37,9 @@ export function* installBase(surveyed?: Survey): Recipe<Installed> {
 
 export function* takeBaseline(installed?: Installed): Recipe<Baseline> {
   const base = installed ?? (yield* installBase());
-  return {
-    ...base,
-    baseRuns: yield* runCommands({ name: "checks-on-base", commands: base.checks, setup: base.setup, on: "base" }),
-  };
+  const { checks: commands, setup } = base;
+  const baseRuns = yield* runCommands({ name: "checks-on-base", commands, setup, on: "base", noteByProducts: true });
+  return { ...base, baseRuns };
 }
 
 /** Runs the base's checks on the change, and tells its faults from those that were there before. */
@@ -62,12 +61,14 @@ export function* prove(baseline: Baseline, { checkedTree, changesDependencies }:
   for (const [index, check] of baseline.checks.entries()) {
     const onBase = baseline.baseRuns.slice(index, index + 1);
     const onChange = runs.slice(index, index + 1);
-    if (onBase.every(green) && !onChange.some(green)) {
-      // A check may need what a build before it made.
-      const commands = [...baseline.checks.slice(0, index).filter(({ kind }) => kind === "build"), check];
+    const wasGreen = onBase.every(green);
+    // A check may need what a build before it made.
+    const commands = [...baseline.checks.slice(0, index).filter(({ kind }) => kind === "build"), check];
+    if (wasGreen && !onChange.some(green))
       onChange.push(...(yield* rerun({ name: "checks-again", commands, setup, on: checkedTree }, green)));
+    if (wasGreen !== onChange.some(green)) {
       const onBaseAgain = { name: "checks-on-base-again", commands, setup: baseline.setup, on: "base" };
-      if (!onChange.some(green)) onBase.push(...(yield* rerun(onBaseAgain, (run) => !green(run))));
+      onBase.push(...(yield* rerun(onBaseAgain, (run) => green(run) !== wasGreen)));
     }
     results.push({ check, onBase, onChange, verdict: judgeCheck(onBase, onChange) });
   }

@@ -3,6 +3,9 @@ import { settingsFor } from "../config/load.ts";
 import { once } from "../model/async.ts";
 import { describeError, NightshiftError, reachOf } from "../model/errors.ts";
 import type { Ending, Job, JournalEvent } from "../model/job.ts";
+import type { Repo } from "../model/repo.ts";
+import { createGit } from "../workspace/git.ts";
+import { findLocalRepo } from "../workspace/local-repo.ts";
 import type { OpenWorkspace } from "../workspace/workspaces.ts";
 import { finishedSteps, nextMove } from "./replay.ts";
 import { Pause, type Recipe, type Services, type Step, type StepContext } from "./step.ts";
@@ -19,8 +22,9 @@ export interface Lane {
 export type JobResult = Ending & { fault?: unknown };
 
 /** Runs a job from its last finished step until it ends or pauses. It never throws. */
-export async function runJob(job: Job, recipe: () => Recipe, services: Services, lane: Lane): Promise<JobResult> {
+export async function runJob(stored: Job, recipe: () => Recipe, services: Services, lane: Lane): Promise<JobResult> {
   const { store, outbound } = services;
+  let job = stored;
   const log = services.log.child({ job: job.id });
   const journal = store.journal.of(job.id);
   const record = (event: JournalEvent): void => {
@@ -54,9 +58,10 @@ export async function runJob(job: Job, recipe: () => Recipe, services: Services,
   }
 
   async function advance(): Promise<JobResult> {
-    for (;;) {
+    for (let isStale = journal.some(({ event }) => event.type === "step-started"); ; isStale = false) {
       const move = nextMove(recipe(), journal);
       if ("ending" in move) return move.ending;
+      if (isStale) job = { ...job, repo: { ...job.repo, defaultBranch: await defaultBranchNow(job.repo, services) } };
       await lane.beforeStep(move.key);
       lane.signal.throwIfAborted();
       const pause = await performStep(move.key, move.step);
@@ -83,6 +88,12 @@ export async function runJob(job: Job, recipe: () => Recipe, services: Services,
       return { outcome: "parked", reason: describeError(error), fault: error };
   }
   return { ...ending, reason: ending.reason && outbound.redact(ending.reason), fault };
+}
+
+/** It may have been renamed while the job was parked. A local one is kept while it exists, whatever is checked out. */
+async function defaultBranchNow(repo: Repo, { hostedForge, env }: Services): Promise<string> {
+  if (!repo.local) return (await (await hostedForge()).getRepo(repo.name)).defaultBranch;
+  return (await findLocalRepo(repo.name, createGit(env), repo.defaultBranch)).defaultBranch;
 }
 
 /** The abort reason with which the owner ends a job for good. */

@@ -67,11 +67,11 @@ export function storing<T>(write: () => T): T {
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (code !== "ENOSPC" && code !== "EDQUOT") throw error;
-    throw new NightshiftError({
-      code: "disk-full",
-      reach: "passing",
-      cause: `The disk is full (${describeError(error)})`,
-      remedy: "Free some space. The job resumes on the next run.",
-    });
+    throw diskFull(describeError(error));
   }
+}
+
+export function diskFull(detail: string): NightshiftError {
+  const remedy = "Free some space. The job resumes on the next run.";
+  return new NightshiftError({ code: "disk-full", reach: "passing", cause: `The disk is full (${detail})`, remedy });
 }

@@ -1,5 +1,5 @@
 import Libsql from "libsql";
-import { NightshiftError } from "../model/errors.ts";
+import { NightshiftError, reachOf } from "../model/errors.ts";
 import { MIGRATIONS } from "./migrations.ts";
 
 /** No booleans: libsql aborts the process on one. */
@@ -51,7 +51,10 @@ export function openDatabase(file: string): Database {
     }
   } catch (error) {
     const cause = `Cannot open ${file}: ${(error as Error).message}`;
-    const remedy = "Check the disk and Nightshift's version, or move the file away to start a new history.";
+    const remedy =
+      reachOf(error) === "passing"
+        ? "Check that the disk works and has room."
+        : "Check Nightshift's version, or move the file away to start a new history.";
     throw new NightshiftError({ code: "store", reach: "setup", cause, remedy });
   }
   return database;

@@ -1,5 +1,5 @@
-import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { appendFileSync, copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
 import type { Position } from "../model/job.ts";
 import type { Files } from "./files.ts";
 import { AUTHOR, type Git } from "./git.ts";
@@ -20,6 +20,10 @@ export interface Checkout {
   moveTo(treeish: string): Promise<void>;
   /** Writes the files as they are now to the job's git directory, and gives their tree. */
   collect(): Promise<string>;
+  /** Which of these paths `collect` leaves out. */
+  ignored(paths: readonly string[]): Promise<string[]>;
+  /** Takes the untracked files to be what the repo's own commands write, and has this job's `collect` leave them out. */
+  noteByProducts(): Promise<void>;
   /** Says that a command ran, so the files are no longer known. */
   soil(): void;
   /** Says that an agent ran, so the installed dependencies are no longer to be trusted either. */
@@ -48,7 +52,17 @@ interface Parts {
 export async function createCheckout({ base }: Position, parts: Parts): Promise<Checkout> {
   const { root, gitDir, files, cache } = parts;
   const [dir, home, scratch] = [join(root, "repo"), join(root, "home"), join(root, "scratch")];
-  const git = parts.git.with("--git-dir", gitDir, "--work-tree", dir, "-C", dir);
+  const byProducts = join(gitDir, "info", "by-products");
+  const git = parts.git.with(
+    "--git-dir",
+    gitDir,
+    "--work-tree",
+    dir,
+    "-C",
+    dir,
+    "-c",
+    `core.excludesFile=${byProducts}`,
+  );
   await files.remove(root);
   mkdirSync(home, { recursive: true });
   await cloneForAgent(dir, base, parts);
@@ -59,7 +73,7 @@ export async function createCheckout({ base }: Position, parts: Parts): Promise<
   let at: string | undefined = base;
   let trusted = true;
   let install: { key: string; paths: string[] } | undefined;
-  const excludes = (): string[] => (install?.paths ?? []).map((path) => `/${path.replace(/[\\*?[\] ]/g, "\\$&")}`);
+  const excludes = (): string[] => (install?.paths ?? []).map(patternFor);
   const setInstall = (next: typeof install): void => {
     install = next;
     writeFileSync(join(gitDir, "info", "exclude"), excludes().join("\n"));
@@ -87,6 +101,17 @@ export async function createCheckout({ base }: Position, parts: Parts): Promise<
       await removeNestedRepos();
       await git.text(["add", "--all"]);
       return git.text(["write-tree"]);
+    },
+    async ignored(paths) {
+      const listed = await git.fields(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]);
+      const isListed = (path: string): boolean =>
+        listed.some((entry) => (entry.endsWith("/") ? `${path}/`.startsWith(entry) : path === entry));
+      return paths.map((path) => relative(dir, resolve(dir, path))).filter(isListed);
+    },
+    async noteByProducts() {
+      await removeNestedRepos();
+      const paths = await git.fields(["ls-files", "-z", "--others", "--exclude-standard"]);
+      appendFileSync(byProducts, paths.map((path) => `${patternFor(path)}\n`).join(""));
     },
     soil() {
       at = undefined;
@@ -126,6 +151,11 @@ export async function createCheckout({ base }: Position, parts: Parts): Promise<
     },
   };
   return checkout;
+}
+
+/** An ignore pattern for just this path. */
+function patternFor(path: string): string {
+  return `/${path.replace(/[\\*?[\] ]/g, "\\$&").replaceAll("\n", "?")}`;
 }
 
 /** The history, with the base checked out and no remote. The objects are copied: a hard link would reach the mirror. */

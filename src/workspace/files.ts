@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, statfsSync } from "node:fs";
 import { basename } from "node:path";
 import type { Env } from "../config/home.ts";
 import type { Repo } from "../model/repo.ts";
+import { diskFull } from "../sandbox/output.ts";
 import { toolFailure } from "./git.ts";
 
 /** A repo's name as a file name: readable, and distinct for distinct repos. */
@@ -12,6 +13,16 @@ export function repoSlug({ name, local, cloneUrl }: Repo): string {
     .update(local ? name : "")
     .digest("hex");
   return `${(local ? basename(name) : name).replace(/[^\w-]+/g, "-").slice(0, 60)}-${digest.slice(0, 6)}`;
+}
+
+/**
+ * What ran on a full disk says nothing about the repo or the change. A tool that tidies up after itself frees some
+ * room again, so its `complaint` counts too, unless there is plenty.
+ */
+export function refuseFullDisk(dir: string, complaint: string): void {
+  const { bavail, bsize } = statfsSync(dir);
+  const needed = /ENOSPC|No space left|Disk quota exceeded/i.test(complaint) ? 2 ** 31 : 2 ** 18;
+  if (bavail * bsize < needed) throw diskFull(`${Math.round((bavail * bsize) / 2 ** 20)} MB are free`);
 }
 
 /** Whole-tree operations, left to the system's tools because they are many times quicker than Node's. */

@@ -1,5 +1,6 @@
 import type { Env } from "../config/home.ts";
 import { NightshiftError } from "../model/errors.ts";
+import { diskFull } from "../sandbox/output.ts";
 
 export const AUTHOR = { name: "Nightshift", email: "nightshift@nightshift.invalid" };
 
@@ -91,8 +92,7 @@ function missingGit(): NightshiftError {
 /** A failure of git or another host tool. A full disk or a signal parks the job; anything else ends it. */
 export function toolFailure(what: string, stderr: string, signal?: string): NightshiftError {
   const cause = `${what} failed: ${stderr.trim().split("\n").slice(0, 3).join("; ")}`;
-  if (/No space left|Disk quota exceeded|Out of diskspace|unable to write|failed to write/i.test(stderr)) {
-    return new NightshiftError({ code: "disk-full", reach: "passing", cause, remedy: "Free some disk space." });
-  }
+  if (/No space left|Disk quota exceeded|Out of diskspace|(unable to|failed to|couldn't) write/i.test(stderr))
+    return diskFull(cause);
   return new NightshiftError({ code: "tool-failed", reach: signal ? "passing" : "job", cause, remedy: "" });
 }

@@ -4,7 +4,7 @@ import type { Repo } from "../model/repo.ts";
 import type { Git } from "./git.ts";
 
 /** Describes the repo that holds `path`. Only its refs are read, never its work tree. */
-export async function findLocalRepo(path: string, hostGit: Git): Promise<Repo> {
+export async function findLocalRepo(path: string, hostGit: Git, preferredBranch?: string): Promise<Repo> {
   const fault = (cause: string, remedy: string): NightshiftError =>
     new NightshiftError({ code: "bad-repo", reach: "job", cause: `${path} ${cause}`, remedy });
   if (!existsSync(path)) throw fault("does not exist", "Check the path.");
@@ -25,7 +25,9 @@ export async function findLocalRepo(path: string, hostGit: Git): Promise<Repo> {
   ]);
   // The owner may be on a branch of their own; work starts from the branch that others would see.
   const published = /^refs\/remotes\/origin\/HEAD refs\/remotes\/origin\/(.+)$/m.exec(listed)?.[1];
-  const branch = [published, "main", "master", current].find((name) => name && listed.includes(`refs/heads/${name} `));
+  const branch = [preferredBranch, published, "main", "master", current].find(
+    (name) => name && listed.includes(`refs/heads/${name} `),
+  );
   if (!branch && !(await ask("rev-parse", "--quiet", "--verify", "HEAD")))
     throw fault("has no commits", "Make a first commit.");
   const name = realpathSync(top || gitDir);

@@ -1,18 +1,24 @@
-import { appendFileSync, existsSync, readdirSync, rmSync } from "node:fs";
+import { appendFileSync, chmodSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { execa } from "execa";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
+import which from "which";
 import { findHome } from "../../src/config/home.ts";
 import { DAY } from "../../src/model/time.ts";
 import { openContext } from "../../src/shift/context.ts";
 import { tidyUp } from "../../src/shift/housekeeping.ts";
+import { CLI } from "../support/bot.ts";
 import { git } from "../support/git.ts";
 import { parts } from "../support/parts.ts";
 import { forgeScene, localScene } from "../support/site.ts";
+import { tempDir, writeFiles } from "../support/temp.ts";
 
 const KILLS = Number(process.env.NIGHTSHIFT_TEST_KILLS ?? 10);
+/** Like a package manager, it tidies up after a failure, which frees the space again. */
+const FILL_DISK = "said=$(head -c 30000000 /dev/zero 2>&1 > ~/big); code=$?; rm ~/big; echo $said >&2; exit $code";
 const finished = (store, id) =>
   store.journal.of(id).flatMap(({ event }) => (event.type === "step-finished" ? event.key : []));
 
@@ -134,6 +140,83 @@ describe.skipIf(!parts.bwrap)("a shift", () => {
     release();
     expect(JSON.parse((await shift).stdout).jobs).toMatchObject([{ outcome }]);
     expect(await site.owner.items(repo)).toEqual([]);
+  });
+
+  test("follows a default branch that was renamed and rewritten while the job was parked", async () => {
+    const { bot, site, repo, shift, release } = await heldInReview();
+    shift.kill("SIGTERM");
+    await shift;
+    const dir = site.gitDir(repo);
+    const rewritten = git(dir, "commit-tree", "main^{tree}", "-m", "Start afresh");
+    git(dir, "branch", "-m", "main", "trunk");
+    git(dir, "update-ref", "refs/heads/trunk", rewritten);
+    site.state.repos.get(repo).defaultBranch = "trunk";
+    release();
+
+    expect((await bot.json("run", "--task", "code-quality")).jobs).toMatchObject([{ outcome: "pr" }]);
+    expect(git(dir, "rev-parse", "nightshift/code-quality^")).toBe(rewritten);
+  });
+
+  test("finds its local branch after a kill between the push and the description", async () => {
+    const { bot, repo, runTask } = localScene();
+    // Git is wrapped, so that the kill comes at exactly that instant.
+    const wrapper = join(bot.dir, "bin/git");
+    writeFiles(bot.dir, {
+      "bin/git": `#!/bin/sh\n${which.sync("git")} "$@" || exit\ncase " $* " in *" push "*) kill -KILL $PPID; esac\n`,
+    });
+    chmodSync(wrapper, 0o755);
+    bot.env.PATH = `${dirname(wrapper)}:${bot.env.PATH}`;
+    expect(await bot.run("run", "--now", "--task", "code-quality")).toMatchObject({ signal: "SIGKILL" });
+    const pushed = git(repo, "branch", "-v", "--list", "nightshift/*");
+
+    const job = await runTask();
+    expect(job).toMatchObject({ outcome: "branch", branch: "nightshift/code-quality" });
+    expect(readFileSync(new URL(job.url), "utf8")).toContain("## Receipts");
+    expect(git(repo, "branch", "-v", "--list", "nightshift/*")).toBe(pushed);
+  });
+
+  test.each([
+    ["the install", { config: { install: [FILL_DISK] } }],
+    ["a check", { config: { checks: [FILL_DISK] } }],
+    ["the agent", { steps: { plan: `sh("${FILL_DISK}"); answer({ steps: ["x"] })` } }],
+  ])("parks when %s fills the disk, and the next run proves the change", async (_, scene) => {
+    const { bot } = localScene(scene);
+    const run = `"$0" "$1" run --now --task code-quality --json`;
+    const script = `cd "$NIGHTSHIFT_HOME"; cp ~/.nightshift/config.yaml .; head -c 40000000 /dev/zero > ballast
+      ${run} > ~/first; rm ballast; ${run} > ~/second; cat reports/*; "$0" "$1" verify`;
+    const disk = ["--dev-bind", "/", "/", "--size", "60000000", "--tmpfs", tempDir()];
+    const { stdout } = await execa(parts.bwrap, [...disk, "sh", "-c", script, process.execPath, CLI], {
+      env: { ...bot.env, NIGHTSHIFT_HOME: disk.at(-1) },
+      extendEnv: false,
+    });
+
+    const [first, second] = ["first", "second"].map((name) => JSON.parse(readFileSync(join(bot.userHome, name))));
+    expect(first.jobs).toMatchObject([{ outcome: "parked", reason: expect.stringMatching(/disk is full.*Free/) }]);
+    expect(second.jobs).toMatchObject([{ id: first.jobs[0].id, outcome: "branch" }]);
+    expect(stdout).toContain("| passed |");
+    expect(stdout).not.toMatch(/failed|failing|flaky/);
+  });
+
+  test("parks when the network is lost during the install, and again during the push", async () => {
+    const { bot, site, runTask } = await forgeScene({
+      config: { install: ["touch waiting; while test -e waiting; do sleep 0.05; done; false"] },
+    });
+    const failInstall = async (before = () => {}) => {
+      const checkouts = join(bot.home, "checkouts");
+      const sign = () => join(checkouts, readdirSync(checkouts)[0], "repo/waiting");
+      await expect.poll(() => existsSync(sign()), { timeout: 60_000 }).toBe(true);
+      before();
+      rmSync(sign());
+    };
+    const loseNetwork = () => site.inject({ on: /git-upload-pack$/, reply: "drop", times: 99 });
+    const [{ id }] = await Promise.all([runTask(), failInstall(loseNetwork)]);
+    expect(bot.store().jobs.get(id)).toMatchObject({ outcome: "parked", step: "install#1" });
+
+    site.clearFaults();
+    site.inject({ on: /git-receive-pack$/, reply: "drop" });
+    const [pushing] = await Promise.all([runTask(), failInstall()]);
+    expect(pushing).toMatchObject({ id, outcome: "parked", reason: expect.stringContaining("Pushing") });
+    expect(await runTask()).toMatchObject({ id, outcome: "pr" });
   });
 
   test("runs alone: a tick skips, and `run --now` joins it", async () => {

@@ -54,6 +54,40 @@ describe.skipIf(!parts.bwrap)("a pull request task", () => {
     expect(description(job)).not.toContain("never.js");
   });
 
+  test("leaves out what the repo's own tests leave behind, and takes a folder that became a symlink", async () => {
+    const check = "node sum.test.js && mkdir -p results && date > 'results/[last] run.json'";
+    const implement = `${GOOD}; sh("${check}; mv docs manual; ln -s manual docs"); ${DONE}`;
+    const { repo, runTask } = localScene({
+      steps: { implement },
+      files: { "docs/use.md": "Call sum.\n" },
+      config: { checks: [check] },
+    });
+    const job = await runTask();
+    expect(git(repo, "diff", "--name-only", "main", job.branch).split("\n")).toEqual([
+      "docs",
+      "manual/use.md",
+      "sum.js",
+    ]);
+  });
+
+  test("tells the agent of a file of its own that .gitignore hides, before anything is published", async () => {
+    const implement = `const path = prompt.includes("lib/add.js") ? "add.js" : "lib/add.js";
+      write(path, "exports.add = 1;\\n"); write("index.js", "require('./" + path + "');\\n");
+      answer({ files_modified: ["./" + path, "index.js"], summary: "Add an entry" })`;
+    const { repo, runTask } = localScene({ steps: { implement }, files: { ".gitignore": "lib/\n" } });
+    const job = await runTask();
+    expect(git(repo, "diff", "--name-only", "main", job.branch)).toBe("add.js\nindex.js");
+  });
+
+  test("refuses an answer of megabytes, and lets no long summary crowd out the receipts", async () => {
+    const implement = `${GOOD}; answer({ summary: "Convert. " + "word ".repeat(prompt.includes("too long") ? 2e4 : 1e6) })`;
+    const review = "answer({ passed: prompt.length < 50_000 })";
+    const { bot, runTask } = localScene({ steps: { implement, review } });
+    const job = await runTask();
+    expect(description(job)).toMatch(/## Receipts[\s\S]*## Not proven/);
+    expect(JSON.stringify(bot.store().journal.of(job.id)).length).toBeLessThan(50_000);
+  });
+
   test("sends failed checks and a failed review back to implement", async () => {
     const implement = `if (prompt.includes("Name it better")) write("sum.js", "exports.sum = (x, y) => x + y;\\n");
       else if (prompt.includes("AssertionError")) ${GOOD};

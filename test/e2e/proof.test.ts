@@ -42,6 +42,14 @@ describe.skipIf(!parts.bwrap)("a pull request says what is not proven", () => {
     expect(body).toMatch(/Not proven[\s\S]*is flaky/);
   });
 
+  test("nor is the change credited with one that failed on the base by chance", async () => {
+    // This fails only in a home that has seen no change yet, which is its first run.
+    const flaky = "grep -q Number sum.js && touch ~/seen; test -e ~/seen";
+    const { body, draft } = await pullFor({ config: { checks: [flaky] } });
+    expect(body).toMatch(/Not proven[\s\S]*is flaky/);
+    expect(draft).toBe(true);
+  });
+
   test("a failed install and a check that times out are named", async () => {
     const config = { install: ["false"], checks: ["sleep 60"], limits: { command_minutes: 0.02 } };
     const { body, draft } = await pullFor({ config });

@@ -1,13 +1,15 @@
 import { isAbsolute, relative } from "node:path";
 import * as z from "zod";
 import type { Snapshot } from "../../model/snapshot.ts";
-import { toJsonSchema } from "../answers.ts";
+import { refuseFullDisk } from "../../workspace/files.ts";
+import { implementAnswer, toJsonSchema } from "../answers.ts";
 import { relevantRanges } from "../excerpt.ts";
 import { quoted } from "../prompts.ts";
 import { type AgentOrder, Pause, perform, type Recipe, type StepContext } from "../step.ts";
 import { prepareCheckout, type Setup } from "./install.ts";
 
 const MAX_INSTRUCTION_LENGTH = 24_000;
+const MAX_ANSWER_LENGTH = 250_000;
 
 export interface Question<Answer> extends Pick<AgentOrder, "mounts" | "plugins" | "limits" | "provider"> {
   /** What the agent is told that the step is: `plan`, `implement`, `review`, `analyse`. */
@@ -24,7 +26,8 @@ export interface Question<Answer> extends Pick<AgentOrder, "mounts" | "plugins" 
 }
 
 export type Reply<Answer> =
-  | { answer: Answer }
+  /** `ignored` are the files that it says it edited and that git leaves out of the change. */
+  | { answer: Answer; ignored?: string[] }
   /** `limit` names what ended the run. Without it, the agent ended by itself with nothing usable. */
   | { answer?: undefined; trouble: string; limit?: string; ranges?: string };
 
@@ -69,6 +72,7 @@ function attempt<Answer>(question: Question<Answer>, advice: string): Recipe<Rep
         transcriptFile: context.evidenceFile("transcript.log"),
       });
       if (result instanceof Pause) return result;
+      refuseFullDisk(checkout.dir, result.end === "no-answer" ? result.detail : "");
       if (access === "edit") await workspace.checkpoint(name);
 
       if (result.end === "stopped") return { trouble: result.detail, limit: result.limit };
@@ -78,11 +82,14 @@ function attempt<Answer>(question: Question<Answer>, advice: string): Recipe<Rep
         const content = await (await workspace.snapshot(workspace.position().head)).read(path);
         return { trouble: result.detail, limit: "rereading", ranges: relevantRanges(path, content ?? "", prompt) };
       }
+      if (JSON.stringify(result.answer).length > MAX_ANSWER_LENGTH)
+        return { trouble: `The answer is too long: the limit is ${MAX_ANSWER_LENGTH} characters` };
       // Before anything else is done to the text, since making it inert could hide a secret from the patterns.
       const parsed = schema.safeParse(await context.outbound.scrubData(result.answer));
-      return parsed.success
-        ? { answer: parsed.data }
-        : { trouble: z.prettifyError(parsed.error).replace(/\s+/g, " ").slice(0, 500) };
+      if (!parsed.success) return { trouble: z.prettifyError(parsed.error).replace(/\s+/g, " ").slice(0, 500) };
+      const claimed = implementAnswer.shape.files_modified.parse(Object(parsed.data).files_modified);
+      const ignored = access === "edit" && claimed.length > 0 ? await checkout.ignored(claimed) : [];
+      return { answer: parsed.data, ...(ignored.length > 0 && { ignored }) };
     },
   });
 }

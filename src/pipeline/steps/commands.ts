@@ -12,13 +12,16 @@ export interface CommandsOrder {
   on: string;
   /** Commits what the commands leave, with this message. Only on the head. */
   keepAs?: string;
+  /** Keeps the files that the commands leave out of the change, for when an agent runs them too. */
+  noteByProducts?: boolean;
   registries?: boolean;
   /** For each command. By default, the config's `limits.command_minutes`. */
   timeoutMs?: number;
 }
 
 /** Runs commands one after another in a checkout that holds nothing but the tree and a clean install. */
-export function runCommands({ name, commands, setup, on, keepAs, ...options }: CommandsOrder): Recipe<Run[]> {
+export function runCommands(order: CommandsOrder): Recipe<Run[]> {
+  const { name, commands, setup, on, keepAs, noteByProducts, ...options } = order;
   return perform({
     name,
     async perform(context) {
@@ -36,6 +39,7 @@ export function runCommands({ name, commands, setup, on, keepAs, ...options }: C
         );
       }
       if (keepAs) await workspace.checkpoint(keepAs);
+      if (noteByProducts) await checkout.noteByProducts();
       return runs;
     },
   });

@@ -5,6 +5,7 @@ import type { Receipt } from "../../model/job.ts";
 import { MINUTE } from "../../model/time.ts";
 import type { ProcessLimits } from "../../sandbox/sandbox.ts";
 import type { Checkout } from "../../workspace/checkout.ts";
+import { refuseFullDisk } from "../../workspace/files.ts";
 import { type Command, withProjectEnv } from "../projects/index.ts";
 import type { StepContext } from "../step.ts";
 
@@ -64,6 +65,7 @@ export async function execute(context: StepContext, command: Command, circumstan
       remedy: "The next run goes on from here.",
     });
   }
+  if (result.exitCode !== 0) refuseFullDisk(checkout.dir, result.tail);
   const limit = result.end === "exited" ? "" : `\n[ended by Nightshift: ${result.end}]\n`;
   appendFileSync(outputFile, limit);
   const tail = (await context.outbound.scrub(result.tail + limit))

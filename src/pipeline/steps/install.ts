@@ -22,7 +22,15 @@ export interface Installation {
 }
 
 export function install(setup: Setup): Recipe<Installation> {
-  return perform({ name: "install", perform: (context) => installNow(context, setup) });
+  return perform({
+    name: "install",
+    async perform(context) {
+      const installation = await installNow(context, setup);
+      // If the forge is out of reach too, the network is to blame, and this parks the job.
+      if (!installation.ok) await (await context.workspace()).mirror.remote.branches(context.job.repo.defaultBranch);
+      return installation;
+    },
+  });
 }
 
 /**
