@@ -8,6 +8,9 @@ import type { Recipe } from "./step.ts";
 import { ask, type Question } from "./steps/ask.ts";
 import { type Bounds, type Inspection, inspect } from "./steps/inspect.ts";
 
+/** A reason is printed and sent. The journal keeps the whole verdict. */
+const MAX_REASON_LENGTH = 2000;
+
 /** A change that has passed the rules and the checks. */
 export interface Vetted {
   inspection: Inspection;
@@ -109,7 +112,8 @@ export function* develop<Answer extends ImplementAnswer>(
     if (review.passed) return { ...vetted, answer, review, shown: own?.shown, rounds: round, sensitive };
     const feedback =
       paragraphs(review.feedback, review.issues.map((issue) => `- ${issue}`).join("\n")) || "The review failed.";
-    last = { ending: { outcome: "review-failed", reason: `After ${count(round, "round")}: ${feedback}` }, feedback };
+    const reason = `After ${count(round, "round")}: ${feedback.slice(0, MAX_REASON_LENGTH)}`;
+    last = { ending: { outcome: "review-failed", reason }, feedback };
   }
   return last ?? { ending: { outcome: "no-changes" } };
 }

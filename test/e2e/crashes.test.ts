@@ -10,7 +10,7 @@ import { findHome } from "../../src/config/home.ts";
 import { DAY } from "../../src/model/time.ts";
 import { openContext } from "../../src/shift/context.ts";
 import { tidyUp } from "../../src/shift/housekeeping.ts";
-import { CLI } from "../support/bot.ts";
+import { CLI, createBot } from "../support/bot.ts";
 import { git } from "../support/git.ts";
 import { parts } from "../support/parts.ts";
 import { forgeScene, localScene } from "../support/site.ts";
@@ -249,7 +249,7 @@ describe.skipIf(!parts.bwrap)("verify", () => {
   };
   const firstEvidence = (store, id) => join(store.evidence.dir, id, readdirSync(join(store.evidence.dir, id))[0]);
 
-  test.each([
+  const TAMPERINGS = [
     [
       "an edited entry",
       unlocked(`UPDATE journal SET event = replace(event, '"exitCode":0', '"exitCode":1')`),
@@ -264,12 +264,18 @@ describe.skipIf(!parts.bwrap)("verify", () => {
     ],
     ["edited evidence", (store, id) => appendFileSync(firstEvidence(store, id), "x"), /evidence .* was changed/],
     ["removed evidence", (store, id) => rmSync(firstEvidence(store, id)), /evidence .* is missing/],
-  ])("finds %s", async (_, tamper, message) => {
+  ];
+
+  test("finds each kind of tampering", async () => {
     const { bot, runTask } = localScene();
     const { id } = await runTask();
     expect(() => bot.store().database.run("DELETE FROM journal")).toThrow(/append-only/);
-    tamper(bot.store(), id);
-    expect(await bot.run("verify")).toMatchObject({ exitCode: 1, stdout: expect.stringMatching(message) });
+    for (const [kind, tamper, message] of TAMPERINGS) {
+      const copy = createBot();
+      await execa("cp", ["-a", bot.home, copy.userHome]);
+      tamper(copy.store(), id);
+      expect(await copy.run("verify"), kind).toMatchObject({ exitCode: 1, stdout: expect.stringMatching(message) });
+    }
   });
 
   test("still passes once keep_days has cleared a job's files and its mirror", async () => {
