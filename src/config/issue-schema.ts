@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseOwner } from "./repo-name.ts";
 import { flag, list, numeric, text } from "./values.ts";
 

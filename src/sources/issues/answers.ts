@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { LIFTABLE_RULES, type LiftableRule } from "../../model/change.ts";
 import { implementAnswer, planAnswer, sensitive } from "../../pipeline/answers.ts";
 

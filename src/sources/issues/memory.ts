@@ -20,6 +20,8 @@ export interface Memory {
   /** The merged changes, and the commit, that the pull request was last checked against. */
   caughtUp?: number[];
   base?: string;
+  /** The commit that we reviewed and pushed. */
+  head?: string;
 }
 
 export interface Memories {

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { type Env, type Home, resolvePath } from "../../config/home.ts";
 import type { RepoSettings } from "../../config/schema.ts";
 import { readTextFile } from "../../config/yaml.ts";

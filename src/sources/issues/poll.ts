@@ -48,6 +48,15 @@ export function jobsOf(unfinished: readonly JobSummary[], repo: string): Map<num
   return new Map(own.map((job) => [numberOf(job.task) ?? 0, job]));
 }
 
+function lastJob({ store }: Demand, repo: Repo, number: number): JobSummary | undefined {
+  return store.jobs.list({ source: ISSUES, repo: repo.name, task: taskOf(number), limit: 1 })[0];
+}
+
+/** Whether an issue's last job left its pull request in review, so that another must record how that ends. */
+export function leftInReview(job: JobSummary | undefined): boolean {
+  return job?.source === ISSUES && (job.outcome === "pr" || job.outcome === "updated");
+}
+
 /** One repo's or issue's failure must not keep the others waiting. */
 export async function guarded<Result>(demand: Demand, work: () => Promise<Result>): Promise<Result | undefined> {
   try {
@@ -117,7 +126,7 @@ async function examine(
   const thread = await readThread(demand, repo, issue);
   if (!job && (await holdIfStopped(demand, repo, thread))) return undefined;
   const turn = decide(thread);
-  if (turn.act !== "rest" || (job && turn.outcome)) {
+  if (turn.act !== "rest" || (turn.outcome && (job || leftInReview(lastJob(demand, repo, issue.number))))) {
     memories.update(issue.number, { quiet: undefined });
     if (turn.act === "rest") return { repo, issue, spends: false, reason: turn.reason };
     readOutfit(demand, settingsFor(demand.config, repo.name));
@@ -134,7 +143,7 @@ async function examine(
 async function holdIfStopped(demand: Demand, repo: Repo, thread: Thread): Promise<boolean> {
   const { issue, said } = thread;
   const task = taskOf(issue.number);
-  const [job] = demand.store.jobs.list({ source: ISSUES, repo: repo.name, task, limit: 1 });
+  const job = lastJob(demand, repo, issue.number);
   const turn = decide(thread);
   if (thread.standing !== "wanted" || (turn.act === "rest" && turn.outcome)) return false;
   if (job?.outcome !== "blocked" && job?.outcome !== "error") return false;
@@ -160,7 +169,8 @@ async function withdraw(demand: Demand, repo: Repo, number: number, job?: JobSum
   const forge = await demand.hostedForge();
   const issue = await forge.getItem(repo, number);
   if (isOpenAndLabelled(issue)) return undefined;
-  if (issue && job?.state === "waiting") return { repo, issue, spends: false, reason: "It is closed or unlabelled." };
+  if (issue && (job?.state === "waiting" || leftInReview(lastJob(demand, repo, number))))
+    return { repo, issue, spends: false, reason: "It is closed or unlabelled." };
   if (issue) await showStatus(forge, repo, issue);
   if (job && demand.store.jobs.get(job.id)?.updatedAt === job.updatedAt) {
     const reason = "The issue was closed, unlabelled or deleted.";

@@ -11,12 +11,13 @@ const MAX_CONVERSATION = 80_000;
 const TAGS = { maintainer: "maintainer", bot: "nightshift", outsider: "outside-text" } as const;
 
 /** No text can pose as another voice's. */
+function voiceless(text: string): string {
+  return text.replace(/<(?=\/?\s*(maintainer|nightshift|outside-text|owner-instructions))/gi, "<\\");
+}
+
 export function voiced(voice: Remark["voice"], text: string): string {
   const cut = text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT)}\n[cut]` : text;
-  return quoted(
-    TAGS[voice],
-    cut.replace(/<(?=\/?\s*(maintainer|nightshift|outside-text|owner-instructions))/gi, "<\\"),
-  );
+  return quoted(TAGS[voice], voiceless(cut));
 }
 
 export function describeIssue({ title, body, author }: Item, byMaintainer: boolean): string {
@@ -103,7 +104,7 @@ export function buildBrief(scene: Scene): string {
 }
 
 function describePlan({ spec, tickets }: Plan): string {
-  return quoted("plan", paragraphs(spec, tickets.map(describeTicket).join("\n")));
+  return quoted("plan", voiceless(paragraphs(spec, tickets.map(describeTicket).join("\n"))));
 }
 
 export function describeTicket({ title, details }: Ticket, index: number): string {
@@ -113,7 +114,7 @@ export function describeTicket({ title, details }: Ticket, index: number): strin
 export function houseRules({ plan }: Scene, subjects: readonly string[], attachments: string): string {
   return paragraphs(
     "Write `title` in the repo's own convention for commits, or as a Conventional Commit if it has none." +
-      (subjects.length > 0 ? `\n${quoted("recent-commits", subjects.join("\n"))}` : ""),
+      (subjects.length > 0 ? `\n${quoted("recent-commits", voiceless(subjects.join("\n")))}` : ""),
     `Only if the instructions ask for screenshots or recordings, save them in ${attachments}`,
     plan?.lifts.includes("dependencies") && "Edit manifests and no lockfile: the program has those written afterwards.",
     "If a decision is needed that is not yours to make, ask for it in `blocked`.",

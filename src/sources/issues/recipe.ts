@@ -5,7 +5,7 @@ import { perform, type Recipe } from "../../pipeline/step.ts";
 import { build } from "./building.ts";
 import type { Kind } from "./comments.ts";
 import { plan, weigh } from "./planning.ts";
-import { listen, type Posted, type Scene, say, show } from "./scene.ts";
+import { listen, type Made, type Posted, type Scene, say, show } from "./scene.ts";
 import { readThread } from "./thread.ts";
 import { decide } from "./turn.ts";
 import { rebase, update } from "./updating.ts";
@@ -19,11 +19,15 @@ export type TurnResult = Posted | null | (Ending & { scene?: Scene; kind?: Kind;
 
 const MAX_SHOWN_REASON = 3000;
 
-/** One conversation. A turn that fails ends the job with a question, and the reply to that starts the next job. */
+/**
+ * A conversation, as far as its next push, or a turn that fails and ends in a question. Whatever the thread calls for
+ * after that starts the next job.
+ */
 export function* issueRecipe({ input, repo }: Job<IssueInput>): Recipe {
   let posted: Posted | undefined;
+  let made: Made | undefined;
   for (;;) {
-    const heard = yield* listen(input.number, posted);
+    const heard = yield* listen(input.number, posted, made);
     if ("outcome" in heard) return heard;
     const result = yield* takeTurn(heard);
     if (result && "outcome" in result) {
@@ -43,6 +47,8 @@ export function* issueRecipe({ input, repo }: Job<IssueInput>): Recipe {
       return ending;
     }
     posted = result ?? undefined;
+    if (posted?.kind === "opened") made = "pr";
+    if (posted?.kind === "updated") made ??= "updated";
   }
 }
 

@@ -38,12 +38,16 @@ export interface Scene extends Pick<Thread, "type" | "links"> {
 
 /** The last comment that a turn posted. */
 export interface Posted {
+  kind: Kind;
   number: number;
   at: number;
 }
 
-/** Reads the thread, and waits until it calls for something. */
-export function listen(number: number, posted?: Posted): Recipe<Scene | Ending> {
+/** What a job has done to the pull request. */
+export type Made = "pr" | "updated";
+
+/** Reads the thread, and waits until it calls for something. A job that has made something ends with that instead. */
+export function listen(number: number, posted?: Posted, made?: Made): Recipe<Scene | Ending> {
   return perform({
     name: "listen",
     async perform(context) {
@@ -55,18 +59,19 @@ export function listen(number: number, posted?: Posted): Recipe<Scene | Ending> 
       if (posted && posted.number > (thread.said.at(-1)?.number ?? 0) && clock() - posted.at < MINUTE)
         return new Pause("parked", "The forge does not show our last comment yet.");
       const turn = decide(thread);
-      if (turn.act === "rest") return rest(context, thread, turn);
+      if (turn.act === "rest") return rest(context, thread, turn, made);
       memoriesOf(store.state, job.repo.name).update(number, { heard: thread.remarks.map(({ id }) => id) });
       return sceneOf(context, thread, turn);
     },
   });
 }
 
-async function rest(context: StepContext, { issue, pull }: Thread, turn: Rest): Promise<Ending | Pause> {
+async function rest(context: StepContext, { issue, pull }: Thread, turn: Rest, made?: Made): Promise<Ending | Pause> {
   const { repo } = context.job;
   const { outcome, reason, status } = turn;
   const forge = await context.hostedForge();
   await showStatus(forge, repo, issue, status);
+  if (!outcome && made && pull) return { outcome: made, url: pull.url, branch: pull.branch };
   if (!outcome) return new Pause("waiting", reason, pull?.state === "open" ? pull.url : issue.url);
   memoriesOf(context.store.state, repo.name).update(issue.number, { files: undefined, needs: undefined });
   if (outcome !== "merged" || !pull) return { outcome, reason, url: issue.url };
@@ -89,14 +94,15 @@ async function sceneOf(
   const isPlanning = act === "plan" || act === "weigh";
   const sincePlan = remarks.slice((posted?.index ?? -1) + 1).filter(({ voice }) => voice !== "outsider");
   const behind = open?.conflicts || links.some(({ fresh }) => fresh) || said.at(-1)?.kind === "stuck";
+  // Under a maintainer's login, the words may be an agent's in an issue that we filed, or a later editor's.
+  const isAuthorsOwn = !readMarker(issue.body) && !said.some(({ kind }) => kind === "edited");
   return {
     ...{ act, type, links, number: issue.number, title: issue.title },
     next: (said.at(-1)?.number ?? 0) + 1,
     replyOn: isOnIssue ? issue.number : open.number,
     facts: { answers: replies.map(({ id }) => id), text: fingerprintOf(issue) },
     chosenType: latest(said, "type"),
-    // An issue that we filed is an agent's words, even under the owner's login.
-    issue: describeIssue(issue, !readMarker(issue.body) && (await trusts(issue.author))),
+    issue: describeIssue(issue, isAuthorsOwn && (await trusts(issue.author))),
     conversation: isPlanning ? describeRemarks(remarks) : "",
     sincePlan: describeRemarks(sincePlan),
     replies: describeRemarks(replies),
@@ -153,7 +159,7 @@ export function say(scene: Scene, { kind, body, facts, on = scene.replyOn }: Say
       const issue = await (await context.hostedForge()).getItem(job.repo, scene.number);
       if (!issue || (kind !== "opened" && !isOpenAndLabelled(issue))) return null;
       await post(context, job, on, { kind, number: scene.next, body, facts: { ...scene.facts, ...facts } });
-      return { number: scene.next, at: clock() };
+      return { kind, number: scene.next, at: clock() };
     },
   });
 }

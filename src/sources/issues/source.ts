@@ -9,8 +9,8 @@ import { numberOf, taskOf } from "./memory.ts";
 import { type Due, guarded, ISSUES, jobsOf, pollRepos } from "./poll.ts";
 import { type IssueInput, issueRecipe } from "./recipe.ts";
 
-/** For a whole conversation, since approved work has no size limit. A reply to the question that follows starts anew. */
-const CONVERSATION_TOKENS = 20_000_000;
+/** Approved work has no size limit. A reply to the question that follows starts a new job. */
+const JOB_TOKENS = 20_000_000;
 
 export const issues: Source = {
   name: ISSUES,
@@ -83,8 +83,8 @@ function specFor({ repo, issue }: Due, { config }: Demand): JobSpec<IssueInput> 
     source: ISSUES,
     repo,
     task: taskOf(issue.number),
-    assumedTokens: TIER_TOKENS.high.most,
-    maxTokens: config.limits.job_tokens ?? CONVERSATION_TOKENS,
+    assumedTokens: TIER_TOKENS.medium.most,
+    maxTokens: config.limits.job_tokens ?? JOB_TOKENS,
     input: { number: issue.number },
   };
 }

@@ -7,12 +7,21 @@ import type { Services } from "../../pipeline/step.ts";
 import { type Facts, type Link, readUtterance, type Utterance } from "./comments.ts";
 import { hasLabel, type IssueType, isOpenAndLabelled, typeOf } from "./labels.ts";
 import { type Memory, memoriesOf } from "./memory.ts";
-import { findGivenType, findRequest, fingerprintOf, isBots, openTrust, type Trust, wasTamperedWith } from "./trust.ts";
+import {
+  findGivenType,
+  findRequest,
+  fingerprintOf,
+  openTrust,
+  type Trust,
+  type Voice,
+  voiceOf,
+  wasTamperedWith,
+} from "./trust.ts";
 
 export interface Remark extends Comment {
   /** The issue or the pull request. */
   on: number;
-  voice: "bot" | "maintainer" | "outsider";
+  voice: Voice;
 }
 
 export interface Said extends Utterance {
@@ -87,10 +96,7 @@ export async function readThread(services: Services, repo: Repo, issue: Item): P
 async function readRemarks({ forge, repo, trusts }: Trust, item: Item): Promise<Remark[]> {
   const comments = await forge.listComments(repo, item);
   return Promise.all(
-    comments.map(async (comment): Promise<Remark> => {
-      const voice = isBots(comment) ? "bot" : (await trusts(comment.author)) ? "maintainer" : "outsider";
-      return { ...comment, on: item.number, voice };
-    }),
+    comments.map(async (comment) => ({ ...comment, on: item.number, voice: await voiceOf(comment, trusts) })),
   );
 }
 
@@ -111,7 +117,8 @@ async function readPull(
 ): Promise<Pull | undefined> {
   const pull = await unlessRefused(forge.getPullRequest(repo, number), 404);
   if (!pull) return undefined;
-  const reviewed = readMarker(pull.body)?.head === pull.head;
+  // Any writer can edit the marker, so it is believed only where we have no record of our own.
+  const reviewed = (memory.head ?? readMarker(pull.body)?.head) === pull.head;
   const baseHasMoved = async (): Promise<boolean> => {
     const { remote } = await services.workspaces.mirror(repo);
     return (await remote.branches(repo.defaultBranch)).get(repo.defaultBranch) !== memory.base;

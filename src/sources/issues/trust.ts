@@ -31,9 +31,15 @@ export async function openTrust({ hostedForge, config }: Services, repo: Repo): 
   return { forge, repo, viewer, trusts };
 }
 
-/** The login cannot tell, since the bot may share it. The signature covers a comment that has lost its marker. */
-export function isBots({ marker, body }: Pick<Comment, "marker" | "body">): boolean {
-  return marker !== undefined || body.trimStart().startsWith(SIGNATURE);
+export type Voice = "bot" | "maintainer" | "outsider";
+
+/** The bot may share a maintainer's login, so its signature is never obeyed. Anyone can type that, but not our marker. */
+export async function voiceOf(
+  { marker, body, author }: Pick<Comment, "marker" | "body" | "author">,
+  trusts: Trust["trusts"],
+): Promise<Voice> {
+  if (marker) return "bot";
+  return !body.trimStart().startsWith(SIGNATURE) && (await trusts(author)) ? "maintainer" : "outsider";
 }
 
 /** When a maintainer asked for this labelled issue. Our own label on our own proposal asks for nothing. */

@@ -39,7 +39,10 @@ export function decide(thread: Thread): Turn {
   const plan = standingPlan(said);
   if (!last || last.kind === "declined") return { act: "plan", replies };
   if (reply) {
-    const mayApprove = plan && follows(thread, reply, plan) && !(type?.given && isOnlyAnswered(type.name));
+    // A yes speaks only of what was on the page before it, and any writer may have made it by editing a comment.
+    const isFirsthand = (remark: Remark): boolean => follows(thread, remark, last) && !remark.editedAt;
+    const mayApprove =
+      plan && (isGo(reply) ? [reply] : replies).every(isFirsthand) && !(type?.given && isOnlyAnswered(type.name));
     return { act: !mayApprove ? "plan" : isGo(reply) ? "build" : "weigh", replies };
   }
   if (last.kind === "building" && plan) return { act: "build", replies };

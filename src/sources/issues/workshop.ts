@@ -157,7 +157,7 @@ export function* offer(
   });
   if (ending.outcome !== "pr" && ending.outcome !== "updated") return ending;
   const pull = Number(ending.url?.split("/").at(-1));
-  yield* noteChecked(scene, { pull, relations });
+  yield* noteChecked(scene, { pull, relations, pushed: ending.branch !== undefined });
   return { pull, order, links: toLinks(relations) };
 }
 
@@ -187,14 +187,19 @@ function findRelations({ number, links }: Scene): Recipe<Relation[]> {
 }
 
 /** Records what the pull request now stands on, and tells the changes that overlap or need it. */
-export function noteChecked(scene: Scene, offered?: { pull: number; relations: Relation[] }): Recipe<void> {
+export function noteChecked(
+  scene: Scene,
+  offered?: { pull: number; relations: Relation[]; pushed: boolean },
+): Recipe<void> {
   return perform({
     name: "remember",
     async perform({ store, job, workspace }) {
       const memories = memoriesOf(store.state, job.repo.name);
       const caughtUp = scene.links.filter(({ landed }) => landed).map(({ number }) => number);
-      memories.update(scene.number, { caughtUp, files: undefined, base: (await workspace()).position().base });
+      const { base, head } = (await workspace()).position();
+      memories.update(scene.number, { caughtUp, files: undefined, base });
       if (!offered) return;
+      memories.update(scene.number, { head: offered.pushed ? head : undefined });
       for (const [issue, { needs = [], later = [] }] of memories.all()) {
         const isAffected =
           needs.includes(scene.number) || offered.relations.some((one) => one.issue === issue && one.shared.length > 0);

@@ -1,10 +1,31 @@
-import { expect, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, vi } from "vitest";
 import { readMarker } from "../../../src/model/marker.ts";
 import { createBot } from "../../support/bot.ts";
-import type { TestForge } from "../../support/github/index.ts";
+import { startGitea } from "../../support/gitea.ts";
+import { startGitHub, type TestForge } from "../../support/github/index.ts";
+import { parts } from "../../support/parts.ts";
 import { SUM_PROJECT, scriptedProvider } from "../../support/scripted-agent.ts";
 
 export const SOON = { timeout: 100_000, interval: 100 };
+export const GREEN = { name: "ci", state: "success" } as const;
+
+/** Declares scenarios, of up to ten ticks each, for both forges. */
+export function onEachForge(scenarios: (forge: () => TestForge) => void) {
+  const forges = [
+    ["the GitHub stand-in", startGitHub, true],
+    ["a real Gitea", startGitea, parts.gitea],
+  ] as const;
+  for (const [name, start, isPresent] of forges) {
+    describe.skipIf(!parts.bwrap || !isPresent)(`labelled issues on ${name}`, { timeout: 400_000 }, () => {
+      let site: TestForge;
+      beforeAll(async () => {
+        site = await start();
+      });
+      afterAll(() => site.stop());
+      scenarios(() => site);
+    });
+  }
+}
 
 interface Options {
   steps?: Record<string, string>;
