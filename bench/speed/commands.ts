@@ -1,11 +1,8 @@
-import { findHome } from "../../src/config/home.ts";
-import { findTaskFiles } from "../../src/config/task-files.ts";
-import { DAY } from "../../src/model/time.ts";
-import { openStore } from "../../src/store/store.ts";
+import { fileURLToPath } from "node:url";
+import { execa } from "execa";
 import { makeRepo } from "../../test/support/git.ts";
 import { type Bot, bareNode, createBot, expectJobs, ms, type Row, race, scratch, shellAgent } from "./rig.ts";
 
-const JOBS = 100_000;
 const COMMANDS = [
   "--version",
   "status",
@@ -31,7 +28,14 @@ export async function commands(): Promise<Row[]> {
     return { bot, repo, id };
   };
   const [small, large] = [await start(), await start()];
-  fill(large.bot, large.repo);
+  // In a process of its own, since a large parent slows every spawn, the baseline's most of all.
+  await execa(process.execPath, [
+    "--import",
+    "tsx",
+    fileURLToPath(new URL("fill.ts", import.meta.url)),
+    large.bot.home,
+    large.repo,
+  ]);
 
   const rows: Row[] = [];
   for (const command of COMMANDS) {
@@ -44,31 +48,4 @@ export async function commands(): Promise<Row[]> {
     rows.push([`\`${command}\``, measured, `${(times.small / times.node).toFixed(1)}x \`node -e 0\``]);
   }
   return rows;
-}
-
-function fill(bot: Bot, served: string): void {
-  const home = findHome({ NIGHTSHIFT_HOME: bot.home });
-  const tasks = [...findTaskFiles(home).keys()];
-  let now = 0;
-  const { database, journal, spend } = openStore(home, () => now);
-  database.transaction(() => {
-    for (let n = 0; n < JOBS; n++) {
-      now = Math.round(Date.now() - (1 - n / JOBS) * 1095 * DAY);
-      const [job, name] = [`old${n}`, n % 30 === 0 ? served : `octocat/repo-${n % 30}`];
-      const repo = { name, local: name === served, defaultBranch: "main", cloneUrl: name, isPrivate: false };
-      const spec = {
-        source: "catalogue",
-        repo,
-        task: tasks[n % tasks.length] ?? "",
-        maxTokens: 1e6,
-        assumedTokens: 5e4,
-        input: {},
-      };
-      journal.append(job, { type: "job-started", spec });
-      journal.append(job, { type: "spent", provider: "budget", tokens: 40_000, estimated: false });
-      spend.add({ provider: "budget", job, tokens: 40_000, at: now });
-      const made = { outcome: "pr", url: `https://forge.invalid/${name}/pull/${n}` } as const;
-      journal.append(job, { type: "job-ended", ...(n % 4 === 0 ? made : { outcome: "no-changes" }) });
-    }
-  });
 }

@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { once } from "../model/async.ts";
 import { NightshiftError } from "../model/errors.ts";
 import { MINUTE } from "../model/time.ts";
 import type { Backend } from "./backend.ts";
@@ -55,9 +56,11 @@ function confineWith(backend: Backend, { env, stateDir }: Host): Sandbox["run"] 
   const outsideState = toolchains.paths.filter((path) => !isWithin(realPath(path), realPath(stateDir)));
   const shared = [...backend.systemPaths, ...new Set(outsideState), ...certificatePaths(env)];
 
+  const userRegistries = once(() => findRegistries(env, userHome));
+
   return async (request: SandboxRequest): Promise<ProcessResult> => {
     const [name = "", ...args] = request.argv;
-    const registries = request.hosts === "registries" ? findRegistries(env, userHome) : undefined;
+    const registries = request.hosts === "registries" ? await userRegistries() : undefined;
     const inner = { ...baseEnvironment(env, request.home), ...toolchains.env, ...registries?.env, ...request.env };
     const program = requireProgram(name, `${inner.PATH}:${env.PATH ?? ""}`, request.cwd);
     ensureFolder(request.home);

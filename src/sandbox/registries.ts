@@ -1,8 +1,10 @@
 import { lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { MINUTE } from "../model/time.ts";
 import { type Allowed, endpointOf } from "./endpoints.ts";
+import { runOnHost } from "./host.ts";
 import { storing } from "./output.ts";
-import type { Env } from "./paths.ts";
+import { type Env, findProgram } from "./paths.ts";
 import { DEFAULT_PYTHON_INDEX, readRegistrySettings } from "./registry-settings.ts";
 
 export interface Registries {
@@ -13,7 +15,7 @@ export interface Registries {
 }
 
 /** The user's registries, as addresses alone: no credential is carried over. */
-export function findRegistries(hostEnv: Env, userHome: string): Registries {
+export async function findRegistries(hostEnv: Env, userHome: string): Promise<Registries> {
   const settings = readRegistrySettings(hostEnv, userHome);
   const allowed: Allowed[] = [];
   const allowDefaults = (...hosts: string[]): string => {
@@ -31,7 +33,9 @@ export function findRegistries(hostEnv: Env, userHome: string): Registries {
   };
   const allowAll = (list: string[]): string[] => list.flatMap((url) => allow(url) ?? []);
 
-  const npm = allow(settings.npm) ?? allowDefaults("registry.npmjs.org", "registry.yarnpkg.com");
+  const npm = allow(settings.npm ?? (await npmDefault(hostEnv)));
+  // Yarn 1 writes its own default into lockfiles.
+  if (!settings.npm) allowDefaults("registry.yarnpkg.com");
   const yarn = allow(settings.yarn) ?? npm;
   const scopes = settings.npmScopes.flatMap(([key, url]) => allowAll([url]).map((clean) => `${key}=${clean}\n`));
   const [pip, ...pipExtra] = allowAll(settings.pip);
@@ -53,7 +57,7 @@ export function findRegistries(hostEnv: Env, userHome: string): Registries {
     allowed,
     env: {
       YARN_NPM_REGISTRY_SERVER: yarn,
-      COREPACK_NPM_REGISTRY: npm.replace(/\/$/, ""),
+      COREPACK_NPM_REGISTRY: npm?.replace(/\/$/, ""),
       PIP_INDEX_URL: pip,
       PIP_EXTRA_INDEX_URL: pipExtra.join(" ") || undefined,
       UV_DEFAULT_INDEX: uv,
@@ -62,8 +66,8 @@ export function findRegistries(hostEnv: Env, userHome: string): Registries {
       GOSUMDB: goSums,
     },
     settle(home: string, proxyPort: number): void {
-      put(home, ".npmrc", `registry=${npm}\n${scopes.join("")}`);
-      put(home, ".yarnrc", `registry ${JSON.stringify(yarn)}\n`);
+      put(home, ".npmrc", `${npm ? `registry=${npm}\n` : ""}${scopes.join("")}`);
+      if (yarn) put(home, ".yarnrc", `registry ${JSON.stringify(yarn)}\n`);
       const source = `[source.crates-io]\nreplace-with = "mirror"\n[source.mirror]\nregistry = ${JSON.stringify(cargo)}\n`;
       if (cargo) put(home, ".cargo/config.toml", source);
       // Maven ignores the proxy variables.
@@ -72,6 +76,16 @@ export function findRegistries(hostEnv: Env, userHome: string): Registries {
       put(home, ".m2/settings.xml", `<settings>${maven}</settings>\n`);
     },
   };
+}
+
+/** Asked of npm itself, outside any project. Undefined on a machine without it. */
+async function npmDefault({ PATH, HOME }: Env): Promise<string | undefined> {
+  const npm = findProgram("npm", PATH);
+  if (!npm) return undefined;
+  const argv = [npm, "config", "get", "registry", "--no-update-notifier", "--logs-max=0"];
+  const limits = { totalMs: MINUTE, memoryBytes: 2 ** 30, storedBytes: 0 };
+  const { tail } = await runOnHost({ argv, cwd: "/", env: { PATH, HOME }, limits });
+  return /^https?:\S+$/m.exec(tail)?.[0];
 }
 
 /** An earlier step could write to this home, so no symlink in it is followed. `name` is at most one folder deep. */

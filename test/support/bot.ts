@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
@@ -17,6 +17,7 @@ export function createBot(options: { config?: object | string; env?: Record<stri
   const userHome = join(dir, "home");
   const home = join(userHome, ".nightshift");
   mkdirSync(home, { recursive: true });
+  shareCodeCache(join(home, "cache"));
   const folders = [dirname(process.execPath), AGENT_CLI_DIR, parts.bwrap && dirname(parts.bwrap), "/usr/bin", "/bin"];
   const env = {
     PATH: [...new Set(folders.filter(Boolean))].join(":"),
@@ -59,4 +60,20 @@ export function createBot(options: { config?: object | string; env?: Record<stri
     },
     store: () => openStore(findHome(env), Date.now),
   };
+}
+
+/** Each test has a new home, and would compile the program again. So each starts from the fullest cache so far. */
+function shareCodeCache(own: string) {
+  const shared = join(dirname(CLI), "test-cache");
+  const caches = (dir: string) => readdirSync(dir).filter((name) => /-v\d+\.\d+\.\d+$/.test(name));
+  const size = (file: string) => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+  for (const dir of [shared, own]) mkdirSync(dir, { recursive: true });
+  for (const name of caches(shared)) copyFileSync(join(shared, name), join(own, name));
+  onTestFinished(() => {
+    for (const name of existsSync(own) ? caches(own) : []) {
+      if (size(join(own, name)) <= size(join(shared, name))) continue;
+      copyFileSync(join(own, name), join(shared, `${name}.${process.pid}`));
+      renameSync(join(shared, `${name}.${process.pid}`), join(shared, name));
+    }
+  });
 }

@@ -1,4 +1,5 @@
 import { readDocument, type Table, tableAt } from "./documents.ts";
+import { isLockfile } from "./manifests.ts";
 import { choosePackageManager } from "./package-managers.ts";
 import { type Check, type Command, check, isFitForCheck, reachable, type Stack, type Survey } from "./stack.ts";
 
@@ -57,12 +58,21 @@ export async function node(survey: Survey): Promise<Stack | undefined> {
   return {
     name: manager.name,
     tools,
-    install: [run(...manager.install)],
+    install: needsInstall(survey, manifest) ? [run(...manager.install)] : [],
     checks,
     fixers,
     recipes,
     bin: ["$PWD/node_modules/.bin"],
   };
+}
+
+/** With nothing to fetch or build, starting the package manager would take longer than the rest of a small job. */
+function needsInstall({ tree }: Survey, manifest: Table): boolean {
+  const keys = [...Object.keys(manifest), ...Object.keys(tableAt(manifest, "scripts"))];
+  const asksForIt = /[dD]ependencies$|^(workspaces|packageManager|(pre|post)?(install|prepare)|prepublish)$/;
+  return (
+    keys.some((key) => asksForIt.test(key)) || tree.paths.some((path) => isLockfile(path) || path === "binding.gyp")
+  );
 }
 
 function isUsable(scripts: Table, name: string): boolean {

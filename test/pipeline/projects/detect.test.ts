@@ -15,13 +15,18 @@ const npm = (scripts: object, more = {}) => ({ "package.json": JSON.stringify({ 
 
 describe("Node", () => {
   it.each([
-    [{}, "npm install --no-package-lock --no-audit --no-fund"],
+    [npm({}, { dependencies: { pad: "1" } }), "npm install --no-package-lock --no-audit --no-fund"],
     [{ "package-lock.json": "" }, "npm ci --no-audit --no-fund"],
     [{ "pnpm-lock.yaml": "" }, "pnpm install --frozen-lockfile"],
     [{ "yarn.lock": "" }, "yarn install --frozen-lockfile"],
     [{ ...npm({}, { packageManager: "yarn@4.1.0" }), "yarn.lock": "" }, "yarn install --immutable"],
   ])("installs %j without touching a lockfile", async (files, expected) => {
     expect(names((await detect({ ...npm({}), ...files })).install)).toEqual([expected]);
+  });
+
+  it("installs nothing where there is nothing to fetch or build", async () => {
+    expect((await detect(npm({ test: "node --test" }))).install).toEqual([]);
+    expect((await detect(npm({ prepare: "make" }))).install).toHaveLength(1);
   });
 
   it("finds checks, fixers, dependencies and the scripts that checks call", async () => {
