@@ -55,6 +55,6 @@ export function createCrew(services: Services, gate: Gate, shift: { signal: Abor
 }
 
 /** It starts with a letter, so that nothing takes it for a number. */
-function newJobId(): string {
+export function newJobId(): string {
   return `j${randomBytes(5).toString("hex").slice(0, 9)}`;
 }

@@ -148,6 +148,12 @@ describe.skipIf(!parts.bwrap)("an issue's conversation", () => {
     scene.configure({ steps: { implement: `if (prompt.includes("Mend the sum")) ${FIX}; ${DONE}` } });
     await scene.reply(issue, "go");
     expect(await scene.kinds(issue)).toEqual(["plan", "building", "stopped", "building", "opened"]);
+
+    scene.configure({ settings: { auto_merge: true } });
+    expect((await bot.run("stop", name)).stdout).toContain("stopped");
+    await site.setCi(repo, await scene.headOf(2), GREEN);
+    await tick();
+    expect([(await scene.pulls())[0].state, await scene.status(issue)]).toEqual(["open", ["needs you"]]);
   });
 
   test("a sensitive plan and its change stay off the forge", async () => {

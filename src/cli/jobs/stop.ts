@@ -8,6 +8,7 @@ import { STOP_PREFIX } from "../../shift/steering.ts";
 import { heldSince } from "../../store/lock.ts";
 import { openStore, type Store } from "../../store/store.ts";
 import type { DefineCommand } from "../command.ts";
+import { stoppable } from "../issues/stoppable.ts";
 import { findJob, ID_HELP } from "./find-job.ts";
 import { nameCells } from "./job-view.ts";
 
@@ -18,7 +19,7 @@ export const stopCommand: DefineCommand = (command, terminal) => {
   command.argument("[id]", `${ID_HELP} (default: every running job)`).action(async (typed: string | undefined) => {
     const home = findHome(terminal.env);
     const store = openStore(home, Date.now);
-    const named = typed === undefined ? undefined : findJob(store, typed);
+    const named = typed === undefined ? undefined : stoppable(store, findJob(store, typed));
     if (named?.state === "ended") return terminal.print(`${named.id} has already ended: ${named.outcome}.`);
     const jobs = named ? [named] : store.jobs.unfinished().filter(({ state }) => state === "running");
     if (jobs.length === 0) return terminal.print("No job is running.");
