@@ -7,6 +7,7 @@ import { mapFewAtOnce } from "./pace.ts";
 import { ownMarker, type Session } from "./session.ts";
 import { at, type RawPull, type RawRepo, toItem } from "./shapes.ts";
 
+const MERGE_TRIES = 40;
 const PULL = "/repos/{owner}/{repo}/pulls/{number}";
 /** The pauses, in milliseconds, while the forge works out whether a pull request conflicts. */
 const SETTLING = [200, 400, 800, 1600];
@@ -54,13 +55,20 @@ export function createPullRequests(session: Session, kind: ForgeKind): PullReque
         const raw = await read(repo, number);
         return raw.merged_at && raw.head.sha === head ? true : undefined;
       };
-      try {
-        await api.ensure(findMerged, `${verb} ${PULL}/merge`, { ...at(repo), number, ...params });
-        return { outcome: "merged" };
-      } catch (error) {
-        if (!refused(error, 403, 405, 409, 422)) throw error;
-        const moved = (await read(repo, number)).head.sha !== head;
-        return moved ? { outcome: "head-moved" } : { outcome: "refused", reason: error.message };
+      for (let tries = 1; ; tries++) {
+        try {
+          await api.ensure(findMerged, `${verb} ${PULL}/merge`, { ...at(repo), number, ...params });
+          return { outcome: "merged" };
+        } catch (error) {
+          if (!refused(error, 403, 405, 409, 422)) throw error;
+          // Gitea checks for conflicts again whenever the base moves, and says so until it has.
+          if (tries < MERGE_TRIES && /try again later/i.test(error.message)) {
+            await api.pause(500);
+            continue;
+          }
+          const moved = (await read(repo, number)).head.sha !== head;
+          return moved ? { outcome: "head-moved" } : { outcome: "refused", reason: error.message };
+        }
       }
     },
 
