@@ -11,7 +11,7 @@ import { promptWithSchema } from "./prompt.ts";
 /** How long a program may stay silent after a whole answer before that is taken as its last word. */
 const LINGER_MS = 15 * SECOND;
 /** At least this much of the output's end is kept, to find the answer in. */
-const KEPT_OUTPUT = 1_000_000;
+const KEPT_OUTPUT = 300_000;
 
 const usageSchema = z.object({ usage: z.object({ tokens: z.number().min(0).max(Number.MAX_SAFE_INTEGER) }) });
 

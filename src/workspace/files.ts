@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync, statfsSync } from "node:fs";
+import { existsSync, rmdirSync, statfsSync } from "node:fs";
 import { basename } from "node:path";
 import type { Env } from "../config/home.ts";
 import type { Repo } from "../model/repo.ts";
@@ -51,9 +51,22 @@ export function createFiles(env: Env): Files {
       await work();
     });
   return {
-    remove: (...paths) => unlocking(paths, () => run("rm", ["-rf", ...paths])),
+    async remove(...paths) {
+      const left = paths.filter((path) => !removeAtOnce(path));
+      if (left.length > 0) await unlocking(left, () => run("rm", ["-rf", ...left]));
+    },
     copy: (from, to) => run("cp", ["-a", from, to]),
     removeMatching: (dir, tests) =>
       unlocking([dir], () => run("find", [dir, ...tests, "-prune", "-exec", "rm", "-rf", "{}", "+"])),
   };
+}
+
+/** True for a path that is missing or was an empty folder. Most are, and then no process need be started. */
+function removeAtOnce(path: string): boolean {
+  try {
+    rmdirSync(path);
+    return true;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "ENOENT";
+  }
 }

@@ -71,7 +71,13 @@ export function createWorkspace(start: Position, git: Git, parts: WorkspaceParts
   const { gitDir, root, mirror, files } = parts;
   let position = start;
   let checkout: Checkout | undefined;
-  const treeOf = (commit: string): Promise<string> => git.text(["rev-parse", `${commit}^{tree}`]);
+  // What an id names never changes.
+  const trees = new Map<string, string>();
+  const treeOf = async (treeish: string): Promise<string> => {
+    const tree = trees.get(treeish) ?? (await git.text(["rev-parse", `${treeish}^{tree}`]));
+    if (/^[0-9a-f]{40,}$/.test(treeish)) trees.set(treeish, tree);
+    return tree;
+  };
   const commit = async (tree: string, parent: string, message: string): Promise<void> =>
     workspace.setPosition({
       ...position,

@@ -13,11 +13,14 @@ export interface Catalogue {
   reference(name: string): string;
 }
 
-export function loadCatalogue(home: Home): Catalogue {
+/** With `only` naming a task, the other files are not read. */
+export function loadCatalogue(home: Home, only?: string): Catalogue {
   const references = findReferenceFiles(home);
   const tasks: Task[] = [];
   const faults = new Map<string, unknown>();
-  for (const [id, file] of findTaskFiles(home)) {
+  const files = findTaskFiles(home);
+  for (const [id, file] of files) {
+    if (only && files.has(only) && id !== only) continue;
     try {
       tasks.push(loadTask(file, [...references.keys()]));
     } catch (error) {

@@ -27,7 +27,7 @@ export const catalogue: Source = {
 function openSupply(demand: Demand): Supply {
   const { order, config, store, clock } = demand;
   const load = once(async () => {
-    const loaded = loadCatalogue(demand.home);
+    const loaded = loadCatalogue(demand.home, order.task);
     if (!order.task) for (const fault of loaded.faults.values()) demand.warn(fault);
     return { ...loaded, wanted: order.task ? [findTask(loaded, order.task)] : loaded.tasks };
   });
@@ -124,7 +124,7 @@ function openSupply(demand: Demand): Supply {
     shownAt = progress();
     const repos = await findRepos();
     if (!repos.some(({ name, local }) => !local && settingsFor(config, name).dashboard)) return;
-    const overview = { ...(await readOverview(repos, demand)), tasks: (await load()).tasks };
+    const overview = { ...(await readOverview(repos, demand)), tasks: loadCatalogue(demand.home).tasks };
     for (const standing of overview.standings.filter(({ settings }) => settings.dashboard)) {
       await ensureDashboard(standing, overview, demand).catch((error) =>
         skipBadEntry(standing.repo.name, error, demand),
