@@ -49,7 +49,13 @@ export function createLocalForge(reportsDir: string, hostGit: Git): Forge {
     },
     ensurePullRequest: async (repo, { branch, title, body }) =>
       create(repo, "pr", title, `Branch: \`${branch}\`\n\n${body}`),
-    ensureIssue: async (repo, { title, body }) => create(repo, "issue", title, body),
+    async ensureIssue(repo, { title, body }) {
+      const { task, job, step } = readMarker(body) ?? {};
+      const made = documentsOf(repo).find(
+        ({ kind, marker }) => kind === "issue" && marker.task === task && marker.job === job && marker.step === step,
+      );
+      return made ?? create(repo, "issue", title, body);
+    },
     async updateItem(_, item, { title = item.title, body = item.body }) {
       write(fileURLToPath(item.url), title, body);
     },
