@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import type { Env } from "../config/home.ts";
 import { once } from "../model/async.ts";
 import { NightshiftError } from "../model/errors.ts";
 import { MINUTE } from "../model/time.ts";
@@ -9,7 +10,7 @@ import { bubblewrap } from "./bubblewrap.ts";
 import { allowHosts } from "./endpoints.ts";
 import { baseEnvironment, certificatePaths } from "./environment.ts";
 import { storing } from "./output.ts";
-import { type Env, findProgram, isWithin, realPath, requireProgram, trace } from "./paths.ts";
+import { findProgram, isWithin, realPath, requireProgram, trace } from "./paths.ts";
 import { createGateway } from "./proxy.ts";
 import { findRegistries } from "./registries.ts";
 import { type RunOptions, runProcess } from "./runner.ts";

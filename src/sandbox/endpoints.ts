@@ -1,6 +1,6 @@
 import { BlockList, isIP } from "node:net";
+import type { Env } from "../config/home.ts";
 import { usageError } from "../model/errors.ts";
-import type { Env } from "./paths.ts";
 
 export interface Endpoint {
   /** Lower case, and an IPv6 address without its brackets. */

@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { type Env, pathEntries } from "./paths.ts";
+import type { Env } from "../config/home.ts";
+import { pathEntries } from "./paths.ts";
 
 /** Each names a file or folder of certificate authorities, which must be visible too. */
 const CA_VARIABLES = [

@@ -1,6 +1,6 @@
+import type { Env } from "../config/home.ts";
 import type { Clock } from "../model/time.ts";
 import type { Redact } from "./output.ts";
-import type { Env } from "./paths.ts";
 import type { ProcessResult, Sandbox, SandboxRequest } from "./sandbox.ts";
 
 export interface SandboxOptions {

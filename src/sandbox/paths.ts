@@ -3,8 +3,6 @@ import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import which from "which";
 import { NightshiftError } from "../model/errors.ts";
 
-export type Env = Readonly<Record<string, string | undefined>>;
-
 export interface Link {
   path: string;
   target: string;

@@ -6,6 +6,7 @@ import { connect, isIP, type LookupFunction, type Socket } from "node:net";
 import { unescape as percentDecode } from "node:querystring";
 import { type Duplex, pipeline } from "node:stream";
 import { connect as connectTls } from "node:tls";
+import type { Env } from "../config/home.ts";
 import {
   type Allowed,
   type Endpoint,
@@ -15,7 +16,6 @@ import {
   parseEndpoints,
   upstreamFor,
 } from "./endpoints.ts";
-import type { Env } from "./paths.ts";
 
 /** The sockets are ours, so a command must not be able to use up our descriptors or memory. */
 const MAX_SOCKETS = 1000;

@@ -1,10 +1,11 @@
 import { lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { Env } from "../config/home.ts";
 import { MINUTE } from "../model/time.ts";
 import { type Allowed, endpointOf } from "./endpoints.ts";
 import { runOnHost } from "./host.ts";
 import { storing } from "./output.ts";
-import { type Env, findProgram } from "./paths.ts";
+import { findProgram } from "./paths.ts";
 import { DEFAULT_PYTHON_INDEX, readRegistrySettings } from "./registry-settings.ts";
 
 export interface Registries {

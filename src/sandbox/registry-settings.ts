@@ -2,8 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { parse as parseYaml } from "yaml";
+import type { Env } from "../config/home.ts";
 import { NightshiftError } from "../model/errors.ts";
-import { type Env, findProgram, realPath } from "./paths.ts";
+import { findProgram, realPath } from "./paths.ts";
 
 /** Each package manager's registries as the user wrote them, credentials included. Absent means the default. */
 export interface RegistrySettings {

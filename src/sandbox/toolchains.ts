@@ -1,6 +1,7 @@
 import { closeSync, existsSync, openSync, readFileSync, readSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { type Env, findProgram, isWithin, pathEntries, realPath } from "./paths.ts";
+import type { Env } from "../config/home.ts";
+import { findProgram, isWithin, pathEntries, realPath } from "./paths.ts";
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
@@ -92,8 +93,11 @@ function interpreterOf(file: string): string | undefined {
   const start = Buffer.alloc(256);
   try {
     const descriptor = openSync(file, "r");
-    readSync(descriptor, start);
-    closeSync(descriptor);
+    try {
+      readSync(descriptor, start);
+    } finally {
+      closeSync(descriptor);
+    }
   } catch {
     return undefined; // A binary may be executable without being readable.
   }
