@@ -25,7 +25,7 @@ export interface Load {
   stepTokens?: number;
   /** What a whole job usually costs. */
   jobTokens?: number;
-  /** What running steps of all lanes have spent on this account that is not yet in the store. */
+  /** Added to the spend that the store has for this account. Negative to leave out an estimate. */
   unrecordedTokens?: number;
 }
 
@@ -54,7 +54,7 @@ interface AccountParts {
   besideShift?: boolean;
   /** Take no reading that another process made, so that this one shows whether it can read. */
   firstHand?: boolean;
-  home?: Pick<Home, "shard">;
+  home?: Pick<Home, "dir" | "shard">;
 }
 
 export function openAccounts(parts: AccountParts): Account[] {
@@ -92,7 +92,7 @@ function openAccount(provider: ProviderConfig, parts: AccountParts): Account {
     if (provider.kind === "budget") return byBudget(provider.tokens_per_day, load);
 
     if (!meter) {
-      const source = openProvider(provider, env);
+      const source = openProvider(provider, env, parts.home?.dir);
       const pace = { ...source.pace, outlivesProcess: source.pace.outlivesProcess && !firstHand };
       meter = createMeter({ provider: { ...source, pace }, memory, clock, onReading });
     }

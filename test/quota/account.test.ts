@@ -1,7 +1,9 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import type { Refusal } from "../../src/model/quota.ts";
 import { DAY, MINUTE } from "../../src/model/time.ts";
-import { createRig, zaiRig } from "./rig.ts";
+import { claudeRig, createRig, zaiRig } from "./rig.ts";
 import { SAMPLE_TIME, sample } from "./samples.ts";
 
 const inMinutes = (minutes: number) => SAMPLE_TIME + minutes * MINUTE;
@@ -15,6 +17,15 @@ describe("a verdict", () => {
     const verdict = await tick().ask("surplus");
     expect(verdict.lanes).toBeGreaterThan(0);
     expect(verdict.expiresAt).toBe(inMinutes(40));
+  });
+
+  it("is read with the binary that agent.path names, found as the agent finds it", async () => {
+    const { dir, reads } = claudeRig();
+    const provider = { kind: "claude", agent: { path: "bin/claude" } };
+    const { home, tick } = createRig(() => provider, { PATH: "/usr/bin:/bin", HOME: dir });
+    symlinkSync(dir, join(home.dir, "bin"));
+    expect((await tick().ask("now")).reading).toBeDefined();
+    expect(reads()).toBe(1);
   });
 
   it("expires with the longest window, whichever resets first", async () => {

@@ -13,13 +13,15 @@ import { SAMPLE_TIME, sample } from "./samples.ts";
 export function createRig(provider: () => object, env: Record<string, string> = {}) {
   let now = SAMPLE_TIME;
   const clock = () => now;
-  const store = openStore(findHome({ NIGHTSHIFT_HOME: tempDir() }), clock);
+  const home = findHome({ NIGHTSHIFT_HOME: tempDir() });
+  const store = openStore(home, clock);
   /** What a new process would open. */
   const tick = (besideShift = false) => {
     const config = { providers: [providerSchema.parse(provider())], budget_reserve_percent: 20, max_parallel: 2 };
-    return openAccounts({ config, env, store, clock, besideShift })[0] as Account;
+    return openAccounts({ config, env, home, store, clock, besideShift })[0] as Account;
   };
   return {
+    home,
     store,
     clock,
     tick,
