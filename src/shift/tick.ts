@@ -42,6 +42,8 @@ async function takeTurn(context: Context, order: Order, signal: AbortSignal): Pr
 
   const turn = tryLock(home.lock) ?? (await (order.now ? join : outwaitPoll)(context, order, signal));
   if ("decision" in turn) return turn;
+  // The signal may have come during the wait for the lock.
+  if (signal.aborted) forward();
   signal.addEventListener("abort", forward);
   try {
     const services = createServices(context, stop.signal);

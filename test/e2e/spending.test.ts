@@ -129,6 +129,12 @@ describe.skipIf(!parts.bwrap)("spending", () => {
     expect((await bot.json("run", "--now")).jobs).toMatchObject([{ outcome: "branch" }]);
   });
 
+  test("a tick that was told to stop before it had the lock starts nothing", async () => {
+    const { bot } = await zaiScene({});
+    const { jobs } = await runTick(openContext(bot.env), { now: true, dryRun: false }, AbortSignal.abort());
+    expect(jobs).toEqual([]);
+  });
+
   test("an agent that reports only at its end is stopped by a reading taken while it runs", async () => {
     let ahead = 0;
     const desk = await startDesk(() => {
