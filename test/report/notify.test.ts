@@ -1,4 +1,6 @@
+import { readFileSync } from "node:fs";
 import { connect } from "node:net";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { DAY, HOUR, MINUTE } from "../../src/model/time.ts";
 import { localDateTime } from "../../src/report/calendar.ts";
@@ -120,13 +122,25 @@ test("names a missing or malformed URL, and sends once it is there, with its log
       .pipe(socket);
   });
   rig.env.HTTP_PROXY = new URL(proxy.url).origin;
-  for (const url of [undefined, "s3cret", hook.url.replace("//", "//me:p%40ss@")]) {
+  for (const url of [undefined, "s3cret", hook.url.replace("//", "//me:p%40s%s@")]) {
     rig.env.NIGHTSHIFT_WEBHOOK = url;
     await rig.tick();
   }
   expect(rig.warnings).toEqual([expect.stringContaining("is not set"), expect.stringContaining("not an http(s) URL")]);
   expect(tunnels).toEqual([new URL(hook.url).host]);
-  expect(hook.requests[0].headers.authorization).toBe(`Basic ${btoa("me:p@ss")}`);
+  expect(hook.requests[0].headers.authorization).toBe(`Basic ${btoa("me:p@s%s")}`);
+});
+
+test("masks a token that only a pattern knows, in a webhook's data and in the Atom feed", async () => {
+  const hook = await startHook();
+  const config = { notify: { to: "webhook", brief_at: "00:00" }, feed: { atom: "feed.atom" } };
+  const rig = morningRig({ config, env: { NIGHTSHIFT_WEBHOOK: hook.url } });
+  addJob(rig.store, "j1", { outcome: "error", reason: `Found ghp_${"aB3x".repeat(9)} here.` });
+  await rig.tick();
+  for (const text of [hook.requests[0].body, readFileSync(join(rig.home.dir, "feed.atom"), "utf8")]) {
+    expect(text).toContain("Found [redacted] here.");
+    expect(text).not.toContain("aB3x");
+  }
 });
 
 test("speaks each service's format, keeps outside text inert, and only counts what is sensitive", async () => {

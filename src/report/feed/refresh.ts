@@ -25,10 +25,10 @@ export async function refreshFeeds(morning: Morning, tick: Tick | undefined): Pr
   async function writeAtom(): Promise<void> {
     const file = resolvePath(config.feed.atom ?? join(home.reports, "nightshift.atom"), home.dir);
     const { atomFeed } = await import("./atom.ts");
-    const ofDays = (days: number): Brief =>
-      outbound.redactData(gatherBrief(store, { since: now - days * DAY, until: now }));
+    const ofDays = (days: number): Promise<Brief> =>
+      outbound.scrubData(gatherBrief(store, { since: now - days * DAY, until: now }));
     mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(`${file}.partial`, atomFeed(ofDays(1), ofDays(ATOM_DAYS), home.dir));
+    writeFileSync(`${file}.partial`, atomFeed(await ofDays(1), await ofDays(ATOM_DAYS), home.dir));
     renameSync(`${file}.partial`, file);
   }
 

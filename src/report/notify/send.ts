@@ -1,3 +1,4 @@
+import { unescape as percentDecode } from "node:querystring";
 import type { Env } from "../../config/home.ts";
 import type { Destination } from "../../config/morning-schema.ts";
 import { SECOND } from "../../model/time.ts";
@@ -26,13 +27,11 @@ export async function send(
   if (!/^https?:\/\//i.test(given) || !URL.canParse(given)) return { cause: `${variable} is not an http(s) URL` };
   outbound.addSecret(given);
 
-  const lines = message.lines.map(async ({ text, url }) => ({ text: await outbound.scrub(text), url }));
-  const clean = outbound.redactData({ ...message, lines: await Promise.all(lines) });
-  const { body, headers, query = {} } = postFor(destination, clean);
+  const { body, headers, query = {} } = postFor(destination, await outbound.scrubData(message));
   const url = new URL(given);
   for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
   if (url.username || url.password) {
-    headers.authorization = `Basic ${Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString("base64")}`;
+    headers.authorization = `Basic ${Buffer.from(percentDecode(`${url.username}:${url.password}`)).toString("base64")}`;
   }
 
   const reply = await exchange({ url: url.href, headers, body, env, timeoutMs: TIMEOUT });
