@@ -43,7 +43,7 @@ export function createLister(api: Api, { sizeParam, size, omitsLinks }: Paging):
       // An unchanged full page may have gained a successor, which its stored Link header cannot show.
       const mayGoOn = (omitsLinks || options.poll) && entries.length === size;
       const unlinked = seen.size > before && (mayGoOn || Number(headers["x-total-count"]) > seen.size);
-      if (link && entries.length > 0) next = [`GET ${link}`, {}];
+      if (link && entries.length > 0 && next[0] !== `GET ${link}`) next = [`GET ${link}`, {}];
       else next = unlinked ? [route, { ...first, page }] : undefined;
     }
   }

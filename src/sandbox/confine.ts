@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Env } from "../config/home.ts";
 import { once } from "../model/async.ts";
-import { NightshiftError } from "../model/errors.ts";
+import { NightshiftError, reachOf } from "../model/errors.ts";
 import { MINUTE } from "../model/time.ts";
 import type { Backend } from "./backend.ts";
 import { bubblewrap } from "./bubblewrap.ts";
@@ -36,6 +36,7 @@ export async function openSandbox(host: Host): Promise<Sandbox["run"]> {
     if (exitCode !== 0) throw new Error(tail.trim() || `a trial command ended with "${exitCode ?? end}"`);
     return run;
   } catch (error) {
+    if (reachOf(error) === "passing") throw error;
     throw noSandbox(`The sandbox does not work here: ${(error as Error).message}`, "broken");
   } finally {
     rmSync(home, { recursive: true, force: true });

@@ -1,4 +1,5 @@
 import type { Env } from "../config/home.ts";
+import { once } from "../model/async.ts";
 import type { Clock } from "../model/time.ts";
 import type { Redact } from "./output.ts";
 import type { ProcessResult, Sandbox, SandboxRequest } from "./sandbox.ts";
@@ -15,11 +16,7 @@ export interface SandboxOptions {
 
 /** Costs nothing until it is first used, since most ticks start no command. */
 export function createSandbox(options: SandboxOptions): Sandbox {
-  let opened: Promise<Sandbox["run"]> | undefined;
-  const open = (): Promise<Sandbox["run"]> => {
-    opened ??= import("./confine.ts").then(({ openSandbox }) => openSandbox({ clock: Date.now, ...options }));
-    return opened;
-  };
+  const open = once(async () => (await import("./confine.ts")).openSandbox({ clock: Date.now, ...options }));
   return {
     ensureWorking: async (): Promise<void> => void (await open()),
     run: async (request: SandboxRequest): Promise<ProcessResult> => (await open())(request),

@@ -55,7 +55,7 @@ export interface ProcessResult {
 
 /** The only way that an agent or a repo's command is started. */
 export interface Sandbox {
-  /** Throws a `setup` error that says how to get a working sandbox. The answer is kept. */
+  /** Throws a `setup` error that says how to get a working sandbox. A success is kept. */
   ensureWorking(): Promise<void>;
   /** Resolves once nothing that the command started is alive. A missing program is a NightshiftError. */
   run(request: SandboxRequest): Promise<ProcessResult>;

@@ -3,8 +3,7 @@ import { type Command, check, type Stack, type Survey, shell } from "./stack.ts"
 export async function maven({ tree, has, hasTool }: Survey): Promise<Stack | undefined> {
   if (!has("pom.xml")) return undefined;
   const wrapped = has("mvnw") && !hasTool("mvn");
-  // Java takes its home from the password file, not from $HOME.
-  const script = `MAVEN_OPTS="-Duser.home=$HOME" exec ${wrapped ? "sh mvnw" : "mvn"} --batch-mode "$@"`;
+  const script = `exec ${wrapped ? "sh mvnw" : "mvn"} --batch-mode "$@"`;
   const mvn = (...args: string[]): Command => shell(`mvn ${args.join(" ")}`, script, ...args);
   const hasTests = tree.paths.some((path) => /(^|\/)src\/test\//.test(path));
   return {

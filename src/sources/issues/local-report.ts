@@ -7,8 +7,6 @@ export async function keepLocally(
   { name, title, body }: { name: string; title: string; body: string },
 ): Promise<string> {
   const marker = { task: `${job.task}-${name}`, job: job.id };
-  const offers = await localForge.listOffers(job.repo);
-  const made = offers.find((offer) => offer.marker.task === marker.task && offer.marker.job === job.id);
-  const report = { title: fitTitle(title), body: fitBody(await outbound.scrub(body), marker) };
-  return (made ?? (await localForge.ensureIssue(job.repo, report))).url;
+  const report = { title: fitTitle(await outbound.scrub(title)), body: fitBody(await outbound.scrub(body), marker) };
+  return (await localForge.ensureIssue(job.repo, report)).url;
 }
