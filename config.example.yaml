@@ -44,7 +44,7 @@ providers:
     model: glm-5.1
     # minimal, low, medium, high, xhigh or max.
     effort: medium
-    # Model and effort by step: plan, implement, review, analyse.
+    # Model and effort by step: plan, implement, review, analyse, audit.
     steps:
       review: { model: glm-5.1, effort: high }
     # Another agent for the review step. It takes the same keys as `agent`.

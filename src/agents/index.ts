@@ -37,7 +37,8 @@ export function createAgent({ sandbox, ...options }: AgentOptions): Agent {
     },
     async run(request) {
       const { adapter, grants } = prepare({ ...options, agent: request.step === "review" ? reviewer : author });
-      const { model = provider.model, effort = provider.effort } = provider.steps[request.step] ?? {};
+      const { model = provider.model, effort = provider.effort } =
+        Object.entries(provider.steps).find(([name]) => name === request.step)?.[1] ?? {};
       return drive(sandbox, adapter, grants, { ...request, model, effort });
     },
   };

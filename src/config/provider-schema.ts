@@ -40,6 +40,8 @@ const agentSchema = shorthand(
     .refine((agent) => agent.command?.length !== 0, { path: ["command"], error: "expected a program to run" }),
 );
 
+const STEP_NAMES = ["plan", "implement", "review", "analyse", "audit"] as const;
+
 const effort = oneOf(["minimal", "low", "medium", "high", "xhigh", "max"]);
 
 const stepSchema = shorthand(
@@ -72,9 +74,9 @@ const shared = {
   model: model.optional(),
   effort: effort.optional().describe("How hard the model thinks in every step that names no effort of its own."),
   steps: z
-    .record(z.string(), stepSchema)
+    .partialRecord(z.enum(STEP_NAMES), stepSchema)
     .default({})
-    .describe("Model and effort by step: plan, implement, review, analyse."),
+    .describe("Model and effort by step: plan, implement, review, analyse, audit."),
   model_url: httpUrl.optional().describe("Where the agent sends model requests, in place of the provider's address."),
   ceiling_percent: ceilingSchema.optional().describe("Start nothing once this much of a window is used."),
 };
@@ -113,6 +115,7 @@ const byKind = z.discriminatedUnion("kind", [
     ...shared,
     agent: agentSchema.describe("The program that does the work: a CLI's name, or its settings."),
     key_env: keyEnv.optional(),
+    ceiling_percent: percent.optional().describe("Start nothing once this much of the budget is used."),
     tokens_per_day: whole(1).describe("How many tokens may be spent in a day."),
   }),
 ]);

@@ -35,7 +35,7 @@ export interface Asking {
   claim: Claim;
   provider?: string;
   /** An estimate that the asking job was charged up front, which must not stop that same job. */
-  prepaid?: number;
+  prepaid?(provider: string): number;
   /** A step is asking, and will run if it may. */
   forStep?: boolean;
 }
@@ -75,7 +75,7 @@ export function createGate(
     suppliers.length > 1 ? `${account.name}: ${reason}` : reason;
 
   return {
-    async ask({ claim, provider, prepaid = 0, forStep = false }) {
+    async ask({ claim, provider, prepaid, forStep = false }) {
       const closed =
         claim === "surplus" || claim === "approved" ? outsideSchedule(config.schedule, clock()) : undefined;
       const asked = suppliers.filter(({ account }) => provider === undefined || account.name === provider);
@@ -83,7 +83,8 @@ export function createGate(
       // Quota is read outside the schedule too, since that is when the owner's habits show.
       const grants = await Promise.all(
         asked.map(async (supplier): Promise<Grant> => {
-          const unrecordedTokens = supplier.account.provider.kind === "budget" ? -prepaid : 0;
+          const unrecordedTokens =
+            supplier.account.provider.kind === "budget" ? -(prepaid?.(supplier.account.name) ?? 0) : 0;
           return { supplier, verdict: await supplier.account.ask(claim, { ...load, unrecordedTokens }) };
         }),
       );

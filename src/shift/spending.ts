@@ -2,7 +2,7 @@ import type { AgentEvent, AgentRequest, AgentResult } from "../agents/agent.ts";
 import { NightshiftError } from "../model/errors.ts";
 import type { Job, JournalEntry } from "../model/job.ts";
 import type { Claim } from "../model/quota.ts";
-import { MINUTE, SECOND } from "../model/time.ts";
+import { DAY, MINUTE, SECOND } from "../model/time.ts";
 import { formatTokens } from "../model/words.ts";
 import { type AgentOrder, type AgentOutcome, Pause, type Services } from "../pipeline/step.ts";
 import { sizeLimits } from "../pipeline/steps/execute.ts";
@@ -26,10 +26,12 @@ export interface Spender {
 export async function runAgent(order: AgentOrder, spender: Spender): Promise<AgentOutcome | Pause> {
   const { job, services } = spender;
   const journal = services.store.journal.of(job.id);
-  const spent = journal.flatMap(({ event }) => (event.type === "spent" ? [event] : []));
+  const spent = journal.flatMap(({ event, at }) => (event.type === "spent" ? [{ ...event, at }] : []));
   const total = (events: typeof spent): number => events.reduce((sum, { tokens }) => sum + tokens, 0);
-  const prepaid = total(spent.filter(({ estimated }) => estimated));
-  const jobTokens = job.maxTokens - total(spent) + prepaid;
+  const jobTokens = job.maxTokens - total(spent.filter(({ estimated }) => !estimated));
+  // Only what a budget still counts can be taken off it.
+  const prepaid = (name: string): number =>
+    total(spent.filter(({ estimated, provider, at }) => estimated && provider === name && at > services.clock() - DAY));
   if (jobTokens <= 0) {
     return {
       end: "stopped",

@@ -82,6 +82,12 @@ describe("a config as people type it", () => {
       /:2: forge\.token: unknown key; secrets go in the env file$/,
     ],
     ["an unknown provider", "providers:\n  - kind: zia", /:2: providers\[0\]\.kind: .*did you mean "zai"/],
+    ["a misspelt step", "providers:\n  - kind: zai\n    steps: { reveiw: x }", /:3: .*reveiw/],
+    [
+      "a budget with a weekly ceiling",
+      "providers:\n  - { kind: budget, tokens_per_day: 1, agent: claude, ceiling_percent: { weekly: 5 } }",
+      /:2: .*ceiling_percent: expected a number/,
+    ],
     ["a bad schedule", "schedule: nightly", /:1: schedule: expected a cron expression/],
     ["a bad name under per_repo", "per_repo:\n  site: { checks: x }", /:2: per_repo\.site: expected OWNER\/NAME/],
     ["over 1 MB", `#${"x".repeat(2 ** 20)}`, /limit of 1 MB/],

@@ -48,10 +48,11 @@ export const statusCommand: DefineCommand = (command, terminal) => {
 /** A bad config stops every tick, which is just what `status` must still be able to say. */
 function recallQuota(env: Env, store: Store, now: number): { standings: Standing[]; fault?: string } {
   try {
-    const config = loadConfig(findHome(env));
+    const home = findHome(env);
+    const config = loadConfig(home);
     const load = measureLoad(store, config);
     const closed = outsideSchedule(config.schedule, now);
-    const accounts = openAccounts({ config, env, store, clock: () => now });
+    const accounts = openAccounts({ config, env, store, home, clock: () => now });
     return { standings: accounts.map((account) => standingOf(account, account.recall("surplus", load), closed)) };
   } catch (error) {
     return { standings: [], fault: describeError(error) };

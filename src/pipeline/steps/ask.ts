@@ -75,12 +75,17 @@ function attempt<Answer>(question: Question<Answer>, advice: string): Recipe<Rep
       refuseFullDisk(checkout.dir, result.end === "no-answer" ? result.detail : "");
       if (access === "edit") await workspace.checkpoint(name);
 
-      if (result.end === "stopped") return { trouble: result.detail, limit: result.limit };
-      if (result.end === "no-answer") return { trouble: result.detail };
+      if (result.end === "stopped")
+        return { trouble: await context.outbound.scrub(result.detail), limit: result.limit };
+      if (result.end === "no-answer") return { trouble: await context.outbound.scrub(result.detail) };
       if (result.end === "rereading") {
         const path = isAbsolute(result.path) ? relative(checkout.dir, result.path) : result.path;
         const content = await (await workspace.snapshot(workspace.position().head)).read(path);
-        return { trouble: result.detail, limit: "rereading", ranges: relevantRanges(path, content ?? "", prompt) };
+        return {
+          trouble: await context.outbound.scrub(result.detail),
+          limit: "rereading",
+          ranges: relevantRanges(path, content ?? "", prompt),
+        };
       }
       if (JSON.stringify(result.answer).length > MAX_ANSWER_LENGTH)
         return { trouble: `The answer is too long: the limit is ${MAX_ANSWER_LENGTH} characters` };
